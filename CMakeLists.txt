@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(pixlane VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Real-time image and video filters on SIMD CPU, CUDA and OpenCL")
+
+option(PIXLANE_BUILD_TOOL "Build the pixlane command and its file formats" ${PROJECT_IS_TOP_LEVEL})
+option(PIXLANE_BUILD_TESTS "Build the tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+
+include(CompilerOptions)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+add_library(pixlane)
+add_library(pixlane::pixlane ALIAS pixlane)
+target_compile_features(pixlane PUBLIC cxx_std_20)
+target_include_directories(pixlane PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(pixlane PRIVATE src)
+target_link_libraries(pixlane PRIVATE fmt::fmt Threads::Threads)
+
+# For the project's own programs, which may use the headers under src/.
+add_library(pixlane_internal INTERFACE)
+target_include_directories(pixlane_internal INTERFACE src)
+target_link_libraries(pixlane_internal INTERFACE pixlane fmt::fmt Threads::Threads)
+
+add_subdirectory(src)
+
+if(PIXLANE_BUILD_TOOL)
+  add_subdirectory(src/io)
+  add_subdirectory(cli)
+endif()
+
+if(PIXLANE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

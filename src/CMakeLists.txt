@@ -1,0 +1,5 @@
+# The library's layers. Each includes only those above it.
+add_subdirectory(core)
+add_subdirectory(primitives)
+add_subdirectory(device)
+add_subdirectory(backends/cpu)

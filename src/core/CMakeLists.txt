@@ -1,0 +1,7 @@
+target_sources(pixlane PRIVATE
+  cpu_limits.cpp
+  format.cpp
+  frame.cpp
+  host_memory.cpp
+  parallel.cpp
+  text.cpp)

@@ -1,0 +1,65 @@
+#include "core/cpu_limits.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <thread>
+
+namespace pixlane {
+namespace {
+
+std::optional<int> quota_in(const std::string& folder) {
+  double quota = 0;
+  double period = 0;
+  // An unlimited group says "max" (v2) or -1 (v1).
+  if (!(std::ifstream(folder + "/cpu.max") >> quota >> period)) {
+    std::ifstream(folder + "/cpu.cfs_quota_us") >> quota;
+    std::ifstream(folder + "/cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0) return std::nullopt;
+  return static_cast<int>(std::min(std::ceil(quota / period), 1e6));
+}
+
+int affinity_cpus() {
+#ifdef __linux__
+  cpu_set_t mask;
+  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
+#endif
+  return static_cast<int>(std::thread::hardware_concurrency());
+}
+
+}  // namespace
+
+std::optional<int> cgroup_cpu_quota(const std::string& root) {
+  std::optional<int> tightest;
+  std::ifstream groups(root + "/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {  // id:controllers:path
+    const std::size_t first = line.find(':');
+    const std::size_t second = line.find(':', first + 1);
+    if (second == std::string::npos) continue;
+    const std::string controllers = "," + line.substr(first + 1, second - first - 1) + ",";
+    const bool is_v2 = controllers == ",,";
+    if (!is_v2 && controllers.find(",cpu,") == std::string::npos) continue;
+    const std::string mount = root + (is_v2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
+    std::string path = line.substr(second + 1);
+    while (true) {
+      if (const auto quota = quota_in(mount + path)) {
+        tightest = std::min(*quota, tightest.value_or(*quota));
+      }
+      const std::size_t slash = path.rfind('/');
+      if (slash == std::string::npos) break;
+      path.resize(slash);
+    }
+  }
+  return tightest;
+}
+
+int usable_cpus() {
+  static const std::optional<int> quota = cgroup_cpu_quota();
+  const int cpus = affinity_cpus();
+  return std::max(1, std::min(cpus, quota.value_or(cpus)));
+}
+
+}  // namespace pixlane

@@ -1,0 +1,16 @@
+#pragma once
+
+namespace pixlane {
+
+/// For non-negative values.
+template <class T>
+constexpr T divide_up(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+constexpr T round_up(T value, T multiple) {
+  return divide_up(value, multiple) * multiple;
+}
+
+}  // namespace pixlane

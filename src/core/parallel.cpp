@@ -1,0 +1,152 @@
+#include "core/parallel.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace pixlane {
+namespace {
+
+/// Waking a sleeping thread takes about this long, so a shorter wait is cheaper spent spinning.
+constexpr std::chrono::microseconds spin_time{100};
+
+template <class Condition>
+bool spin_until(Condition condition) {
+  const auto deadline = std::chrono::steady_clock::now() + spin_time;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    for (int pause = 0; pause < 8; ++pause) cpu_relax();
+  }
+  return true;
+}
+
+struct Job {
+  FunctionRef<void(int, int)> task;
+  int count;
+  int threads;
+  int joined = 1;  ///< Workers handed out, under the pool's mutex.
+  std::atomic<int> next{0};
+  std::atomic<int> helpers{0};
+  std::atomic<bool> failed{false};
+  std::exception_ptr error = nullptr;
+
+  void work(int worker) noexcept {
+    try {
+      for (int index = next++; index < count; index = next++) task(index, worker);
+    } catch (...) {
+      next = count;
+      if (!failed.exchange(true)) error = std::current_exception();
+    }
+  }
+};
+
+/// Never destroyed: its threads may be asleep in it while the process exits.
+class Pool {
+ public:
+  void run(Job& job) {
+    {
+      const std::lock_guard lock(mutex_);
+      grow_to(job.threads - 1);
+      open_.push_back(&job);
+      open_count_ = open_.size();
+    }
+    if (job.threads > size_) {
+      work_posted_.notify_all();
+    } else {
+      for (int helper = 1; helper < job.threads; ++helper) work_posted_.notify_one();
+    }
+    job.work(0);
+    {
+      const std::lock_guard lock(mutex_);
+      close(job);
+    }
+    const auto finished = [&] { return job.helpers == 0; };
+    if (!spin_until(finished)) {
+      std::unique_lock lock(mutex_);
+      helper_left_.wait(lock, finished);
+    }
+  }
+
+ private:
+  void close(Job& job) {
+    std::erase(open_, &job);
+    open_count_ = open_.size();
+  }
+
+  void grow_to(int size) {
+    if (size_ >= size) return;
+    // Signals are the application's business: the new threads inherit a full mask.
+    sigset_t all;
+    sigset_t saved;
+    sigfillset(&all);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
+    pthread_sigmask(SIG_BLOCK, &all, &saved);
+    try {
+      for (; size_ < size; ++size_) std::thread([this] { serve(); }).detach();
+    } catch (const std::system_error&) {
+      // The system allows no more threads. Those that exist do the work.
+    }
+    pthread_sigmask(SIG_SETMASK, &saved, nullptr);
+  }
+
+  [[noreturn]] void serve() {
+    while (true) {
+      // try_lock: a crowd of spinning helpers would otherwise put each other to sleep.
+      std::unique_lock lock(mutex_, std::defer_lock);
+      if (!spin_until([&] { return open_count_ != 0 && lock.try_lock(); })) {
+        lock.lock();
+        work_posted_.wait(lock, [&] { return !open_.empty(); });
+      }
+      if (open_.empty()) continue;
+      Job& job = *open_.front();
+      const int worker = job.joined++;
+      if (job.joined == job.threads || job.next >= job.count) close(job);
+      ++job.helpers;
+      lock.unlock();
+      job.work(worker);
+      if (--job.helpers == 0) {  // The job may be gone from here on.
+        lock.lock();
+        helper_left_.notify_all();
+      }
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable work_posted_;
+  std::condition_variable helper_left_;
+  std::vector<Job*> open_;  ///< Jobs that can take another helper.
+  std::atomic<std::size_t> open_count_{0};
+  std::atomic<int> size_{0};
+};
+
+Pool& shared_pool() {
+  static Pool* pool = [] {
+    // A forked child has none of the threads, and perhaps a locked mutex.
+    pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
+    return new Pool;
+  }();
+  return *pool;
+}
+
+}  // namespace
+
+void parallel_for(int count, int threads, FunctionRef<void(int, int)> task) {
+  Job job{task, count, std::min({threads, count, max_threads})};
+  if (job.threads > 1) {
+    shared_pool().run(job);
+  } else {
+    job.work(0);
+  }
+  if (job.error) std::rethrow_exception(job.error);
+}
+
+}  // namespace pixlane

@@ -1,0 +1,44 @@
+// From stages to graphs of primitives.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include <pixlane/frame.hpp>
+#include <pixlane/histogram.hpp>
+#include <pixlane/stages.hpp>
+
+#include "primitives/graph.hpp"
+
+namespace pixlane::ops {
+
+/// Throws Error, beginning with the stage's name, if a parameter is out of range.
+void validate(const Stage& stage);
+
+struct LoweredPipeline {
+  Graph graph;  ///< Its inputs and outputs are the frames' planes.
+  Format output;
+};
+
+/// With `crop`, the output is just that part of the result. Throws Error if a stage cannot take
+/// the format that reaches it.
+LoweredPipeline lower_pipeline(std::span<const Stage> stages, const Format& input,
+                               bool reproducible, const std::optional<Rect>& crop = std::nullopt);
+
+/// A histogram's bins, with the defaults filled in.
+struct Bins {
+  int count = 0;
+  ValueRange range;
+
+  static Bins resolve(const Binning& binning, const Format& format);
+  friend bool operator==(const Bins&, const Bins&) = default;
+};
+
+/// The inputs are the frame's planes and then any mask; the outputs are a table for each plane.
+Graph lower_histogram(const Format& format, const Bins& bins, bool masked);
+
+/// Turns the tables of lower_histogram's graph into the bins asked for.
+Histogram collect_histogram(const Format& format, const Bins& bins,
+                            std::span<const HostPlane> tables);
+
+}  // namespace pixlane::ops

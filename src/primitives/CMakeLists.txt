@@ -1,0 +1,9 @@
+target_sources(pixlane PRIVATE
+  footprint.cpp
+  graph.cpp
+  reference.cpp
+  reference_bilateral.cpp
+  reference_linear.cpp
+  reference_point.cpp
+  reference_tables.cpp
+  tables.cpp)

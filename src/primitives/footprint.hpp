@@ -1,0 +1,36 @@
+// Which rows a node reads and writes. Executors use this to cut work into strips.
+#pragma once
+
+#include "primitives/graph.hpp"
+
+namespace pixlane {
+
+bool makes_table(const Node& node);
+bool reads_table(const Node& node, int input);
+
+/// Histogram and TileCounts add to a table, which the executor clears first.
+bool accumulates(const Node& node);
+
+/// A kernel is called on ranges of rows below this: its output's rows or, if it accumulates, the
+/// rows that it counts (for TileCounts, with the padding).
+int work_rows(const Node& node);
+
+/// The window of a node that reads neighbours, or null.
+const primitives::Window* window_of(const Node& node);
+
+/// The rows of its image inputs that a node reads, before `border` maps them into the image.
+struct RowsRead {
+  RowRange rows;
+  Border border = Border::replicate;
+};
+RowsRead rows_read(const Node& node, RowRange work);
+
+/// How far from an output pixel a graph reads, in either direction.
+struct Reach {
+  int x = 0;
+  int y = 0;
+  bool whole_frame = false;  ///< A table or a wrapping border depends on distant pixels.
+};
+Reach reach_of(const Graph& graph);
+
+}  // namespace pixlane

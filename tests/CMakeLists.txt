@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+
+add_library(pixlane_test_support STATIC support/environment.cpp)
+target_include_directories(pixlane_test_support PUBLIC .)
+target_link_libraries(pixlane_test_support PUBLIC pixlane_internal GTest::gtest GTest::gtest_main)
+target_compile_definitions(pixlane_test_support PRIVATE
+  PIXLANE_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+
+# A program of GoogleTest cases, run as one CTest test so that drivers start only once.
+function(pixlane_add_test name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE pixlane_test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+if(PIXLANE_BUILD_TOOL)
+  add_subdirectory(io)
+  add_subdirectory(cli)
+endif()
