@@ -3,5 +3,6 @@ target_sources(pixlane PRIVATE
   format.cpp
   frame.cpp
   host_memory.cpp
+  npy_header.cpp
   parallel.cpp
   text.cpp)
