@@ -1,0 +1,210 @@
+// The loops that take interleaved pixels apart. s16 samples travel as u16.
+#include "backends/cpu/targets.hpp"
+
+#include <type_traits>
+
+#include "backends/cpu/linear/loops.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/linear/channel_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "backends/cpu/linear/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pixlane::cpu::linear::HWY_NAMESPACE {
+namespace {
+#if PIXLANE_HAS_SIMD
+
+/// A vector of pixels, channel by channel.
+template <class T>
+struct Pixels {
+  Vector<T> channel[4];
+};
+
+template <class T>
+HWY_INLINE Vector<T> load_plane(const std::byte* row, int x) {
+  return hn::LoadU(hn::ScalableTag<T>(), reinterpret_cast<const T*>(row) + x);
+}
+
+template <class T>
+HWY_INLINE void store_plane(Vector<T> samples, std::byte* row, int x) {
+  hn::StoreU(samples, hn::ScalableTag<T>(), reinterpret_cast<T*>(row) + x);
+}
+
+template <class T, std::ptrdiff_t Channels>
+HWY_INLINE void load_pixels(const std::byte* row, int x, Pixels<T>& pixels) {
+  const hn::ScalableTag<T> d;
+  const T* first = reinterpret_cast<const T*>(row) + x * Channels;
+  auto& c = pixels.channel;
+  if constexpr (Channels == 2) hn::LoadInterleaved2(d, first, c[0], c[1]);
+  if constexpr (Channels == 3) hn::LoadInterleaved3(d, first, c[0], c[1], c[2]);
+  if constexpr (Channels == 4) hn::LoadInterleaved4(d, first, c[0], c[1], c[2], c[3]);
+}
+
+template <class T, std::ptrdiff_t Channels>
+HWY_INLINE void store_pixels(const Pixels<T>& pixels, std::byte* row, int x) {
+  const hn::ScalableTag<T> d;
+  T* first = reinterpret_cast<T*>(row) + x * Channels;
+  const auto& c = pixels.channel;
+  if constexpr (Channels == 2) hn::StoreInterleaved2(c[0], c[1], d, first);
+  if constexpr (Channels == 3) hn::StoreInterleaved3(c[0], c[1], c[2], d, first);
+  if constexpr (Channels == 4) hn::StoreInterleaved4(c[0], c[1], c[2], c[3], d, first);
+}
+
+template <class T, int Channels>
+void split(const std::byte* row, int count, std::array<std::byte*, 4> planes) {
+  for (int next = 0; next < count; next += lanes<T>) {
+    const int x = block_start(next, lanes<T>, count);
+    Pixels<T> pixels;
+    load_pixels<T, Channels>(row, x, pixels);
+    for (int c = 0; c < Channels; ++c) store_plane<T>(pixels.channel[c], planes[c], x);
+  }
+}
+
+template <class T, int Channels>
+void merge(std::array<const std::byte*, 4> planes, int count, std::byte* out) {
+  for (int next = 0; next < count; next += lanes<T>) {
+    const int x = block_start(next, lanes<T>, count);
+    Pixels<T> pixels;
+    for (int c = 0; c < Channels; ++c) pixels.channel[c] = load_plane<T>(planes[c], x);
+    store_pixels<T, Channels>(pixels, out, x);
+  }
+}
+
+/// Luma for vectors of each type.
+class LumaWeigher {
+ public:
+  HWY_INLINE LumaWeigher(const primitives::Luma& luma, SampleType type)
+      : weights_(luma.weights),
+        first_two_(hn::Set(di32, luma.weights[0] + luma.weights[1] * 65536)),
+        third_and_half_(hn::Set(di32, luma.weights[2] + 16384 * 65536)),
+        sign_(hn::Set(di16, type == SampleType::u16 ? -32768 : 0)) {}
+
+  HWY_INLINE Bytes operator()(Bytes a, Bytes b, Bytes c) const {
+    return pack_blocks(weigh(lower(a), lower(b), lower(c)), weigh(upper(a), upper(b), upper(c)));
+  }
+
+  /// The weights sum to 1, so the offset that makes u16 signed passes through unchanged.
+  HWY_INLINE auto operator()(Vector<std::uint16_t> a, Vector<std::uint16_t> b,
+                             Vector<std::uint16_t> c) const {
+    return hn::BitCast(du16, hn::Xor(weigh(to_signed(a), to_signed(b), to_signed(c)), sign_));
+  }
+
+  HWY_INLINE Floats operator()(Floats a, Floats b, Floats c) const {
+    const Floats first = hn::MulAdd(fraction(0), a, hn::Zero(df32));
+    return hn::MulAdd(fraction(2), c, hn::MulAdd(fraction(1), b, first));
+  }
+
+ private:
+  static HWY_INLINE Words lower(Bytes bytes) {
+    return hn::BitCast(di16, hn::InterleaveLower(du8, bytes, hn::Zero(du8)));
+  }
+
+  static HWY_INLINE Words upper(Bytes bytes) {
+    return hn::BitCast(di16, hn::InterleaveUpper(du8, bytes, hn::Zero(du8)));
+  }
+
+  HWY_INLINE Words to_signed(Vector<std::uint16_t> samples) const {
+    return hn::Xor(hn::BitCast(di16, samples), sign_);
+  }
+
+  HWY_INLINE Floats fraction(int channel) const {
+    return hn::Set(df32, static_cast<float>(weights_[channel]) / 32768);
+  }
+
+  HWY_INLINE Words weigh(Words a, Words b, Words c) const {
+    const WideSum sum = add_weighted({hn::Zero(di32), hn::Zero(di32)}, a, b, first_two_);
+    return narrow<15>(add_weighted(sum, c, hn::Set(di16, 1), third_and_half_));
+  }
+
+  std::array<int, 3> weights_;
+  Ints first_two_;
+  Ints third_and_half_;
+  Words sign_;
+};
+
+template <class T, int Channels>
+void luma(const std::byte* row, const primitives::Luma& rule, SampleType type, int count,
+          std::byte* out) {
+  const LumaWeigher weigh(rule, type);
+  for (int next = 0; next < count; next += lanes<T>) {
+    const int x = block_start(next, lanes<T>, count);
+    Pixels<T> pixels;
+    load_pixels<T, Channels>(row, x, pixels);
+    store_plane<T>(weigh(pixels.channel[0], pixels.channel[1], pixels.channel[2]), out, x);
+  }
+}
+
+template <class T>
+HWY_INLINE void add_change(Pixels<T>& pixels, Vector<T> before, Vector<T> after,
+                           primitives::Levels levels, SampleType type) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const Floats change = hn::Sub(after, before);
+    for (int c = 0; c < 3; ++c) pixels.channel[c] = hn::Add(pixels.channel[c], change);
+  } else {
+    // This offset makes s16 unsigned. One of the gain and the loss is 0, so saturating is exact.
+    const int offset = sizeof(T) == 2 && type == SampleType::s16 ? 32768 : 0;
+    const hn::ScalableTag<T> d;
+    const auto sign = hn::Set(d, static_cast<T>(offset));
+    const auto lowest = hn::Set(d, static_cast<T>(levels.lowest + offset));
+    const auto highest = hn::Set(d, static_cast<T>(levels.highest + offset));
+    const auto gain = hn::SaturatedSub(hn::Xor(after, sign), hn::Xor(before, sign));
+    const auto loss = hn::SaturatedSub(hn::Xor(before, sign), hn::Xor(after, sign));
+    for (int c = 0; c < 3; ++c) {
+      const auto moved =
+          hn::SaturatedSub(hn::SaturatedAdd(hn::Xor(pixels.channel[c], sign), gain), loss);
+      pixels.channel[c] = hn::Xor(hn::Min(hn::Max(moved, lowest), highest), sign);
+    }
+  }
+}
+
+template <class T, int Channels>
+void add_luma(std::array<const std::byte*, 3> inputs, primitives::Levels levels, SampleType type,
+              int count, std::byte* out) {
+  const auto [color, before, after] = inputs;
+  for (int next = 0; next < count; next += lanes<T>) {
+    const int x = block_start(next, lanes<T>, count);
+    Pixels<T> pixels;
+    load_pixels<T, Channels>(color, x, pixels);
+    add_change<T>(pixels, load_plane<T>(before, x), load_plane<T>(after, x), levels, type);
+    store_pixels<T, Channels>(pixels, out, x);
+  }
+}
+
+template <class T>
+ChannelLoops::ForPixel for_channels(int channels) {
+  if (channels == 1) return {};
+  if (channels == 2) return {split<T, 2>, merge<T, 2>};
+  if (channels == 3) return {split<T, 3>, merge<T, 3>, luma<T, 3>, add_luma<T, 3>};
+  return {split<T, 4>, merge<T, 4>, luma<T, 4>, add_luma<T, 4>};
+}
+
+ChannelLoops::ForPixel for_pixel(SampleType type, int channels) {
+  if (type == SampleType::u8) return for_channels<std::uint8_t>(channels);
+  if (type == SampleType::f32) return for_channels<float>(channels);
+  return for_channels<std::uint16_t>(channels);
+}
+
+const ChannelLoops* target_channel_loops() {
+  static constexpr ChannelLoops loops{HWY_TARGET, for_pixel};
+  return &loops;
+}
+
+#else
+const ChannelLoops* target_channel_loops() { return nullptr; }
+#endif
+}  // namespace
+}  // namespace pixlane::cpu::linear::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pixlane::cpu::linear {
+
+HWY_EXPORT(target_channel_loops);
+
+const ChannelLoops* channel_loops() { return HWY_DYNAMIC_DISPATCH(target_channel_loops)(); }
+
+}  // namespace pixlane::cpu::linear
+#endif

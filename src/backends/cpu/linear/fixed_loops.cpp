@@ -1,0 +1,251 @@
+// The loops of the integer filters.
+#include "backends/cpu/targets.hpp"
+
+#include "backends/cpu/linear/loops.hpp"
+#include "primitives/arithmetic.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/linear/fixed_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "backends/cpu/linear/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pixlane::cpu::linear::HWY_NAMESPACE {
+namespace {
+#if PIXLANE_HAS_SIMD
+
+/// Vectors that a loop makes at once. With two sums for each they fit AVX2's registers, and they
+/// spread the cost of fetching a tap.
+constexpr int unroll = 4;
+constexpr int byte_lanes = lanes<std::uint8_t>;
+constexpr int word_lanes = lanes<std::int16_t>;
+constexpr int int_lanes = lanes<std::int32_t>;
+static_assert(unroll * byte_lanes <= max_block);
+
+template <class T>
+HWY_INLINE const T* row_at(const std::byte* const* rows, int row, int x) {
+  return reinterpret_cast<const T*>(rows[row]) + x;
+}
+
+/// Turns u16 samples into words, and back.
+HWY_INLINE Words flip_sign(Words values) { return hn::Xor(values, hn::Set(di16, -32768)); }
+
+HWY_INLINE Words load_words(const std::int16_t* first, int vector) {
+  return hn::LoadU(di16, first + vector * lanes<std::int16_t>);
+}
+
+void sum_u8_columns(const std::byte* const* rows, FoldedTaps taps, int count, std::int16_t* sums) {
+  for (int next = 0; next < count; next += unroll * byte_lanes) {
+    const int x = block_start(next, unroll * byte_lanes, count);
+    Words lower[unroll];
+    Words upper[unroll];
+    for (int v = 0; v < unroll; ++v) lower[v] = upper[v] = flip_sign(hn::Zero(di16));
+    for (const FoldedTap& tap : taps) {
+      const Bytes weight = hn::BitCast(du8, hn::Set(di32, tap.weight));
+      const auto* first = row_at<std::uint8_t>(rows, tap.first, x);
+      const auto* second = row_at<std::uint8_t>(rows, tap.second, x);
+      for (int v = 0; v < unroll; ++v) {
+        const Bytes a = hn::LoadU(du8, first + v * lanes<std::uint8_t>);
+        const Bytes b = hn::LoadU(du8, second + v * lanes<std::uint8_t>);
+        lower[v] = hn::Add(lower[v], weigh_byte_pairs(hn::InterleaveLower(du8, a, b), weight));
+        upper[v] = hn::Add(upper[v], weigh_byte_pairs(hn::InterleaveUpper(du8, a, b), weight));
+      }
+    }
+    for (int v = 0; v < unroll; ++v) {
+      store_blocks(lower[v], upper[v], sums + x + v * lanes<std::uint8_t>);
+    }
+  }
+}
+
+/// `start` plus the weighted words along a row, for `unroll` vectors.
+HWY_INLINE void sum_along(const std::int16_t* words, FoldedTaps taps, std::int32_t start,
+                          WideSum (&sums)[unroll]) {
+  for (WideSum& sum : sums) sum = {hn::Set(di32, start), hn::Set(di32, start)};
+  for (const FoldedTap& tap : taps) {
+    const Ints weight = hn::Set(di32, tap.weight);
+    for (int v = 0; v < unroll; ++v) {
+      sums[v] = add_weighted(sums[v], load_words(words + tap.first, v),
+                             load_words(words + tap.second, v), weight);
+    }
+  }
+}
+
+void finish_u8(const std::int16_t* sums, FoldedTaps taps, int count, std::uint8_t* out) {
+  // The words' offset times the sum of the taps, and a half for rounding.
+  constexpr std::int32_t start = 32768 * 256 + 32768;
+  for (int next = 0; next < count; next += unroll * word_lanes) {
+    const int x = block_start(next, unroll * word_lanes, count);
+    WideSum totals[unroll];
+    sum_along(sums + x, taps, start, totals);
+    for (int v = 0; v < unroll; v += 2) {
+      hn::StoreU(to_bytes(narrow<16>(totals[v]), narrow<16>(totals[v + 1])), du8,
+                 out + x + v * lanes<std::int16_t>);
+    }
+  }
+}
+
+HWY_INLINE Words shift_unsigned(Words values, int shift) {
+  return hn::BitCast(di16, hn::ShiftRightSame(hn::BitCast(du16, values), shift));
+}
+
+void finish_short_u8(const std::int16_t* sums, FoldedTaps taps, int shift, int count,
+                     std::uint8_t* out) {
+  constexpr int vectors = 2 * unroll;
+  const Words half = hn::Set(di16, static_cast<std::int16_t>(1 << (shift - 1)));
+  for (int next = 0; next < count; next += vectors * word_lanes) {
+    const int x = block_start(next, vectors * word_lanes, count);
+    Words totals[vectors];
+    for (Words& total : totals) total = half;
+    for (const FoldedTap& tap : taps) {
+      const Words weight = hn::BitCast(di16, hn::Set(di32, tap.weight));
+      for (int v = 0; v < vectors; ++v) {
+        // The two offsets of 2^15 wrap round to nothing.
+        const Words both =
+            hn::Add(load_words(sums + x + tap.first, v), load_words(sums + x + tap.second, v));
+        totals[v] = hn::Add(totals[v], hn::Mul(both, weight));
+      }
+    }
+    for (int v = 0; v < vectors; v += 2) {
+      hn::StoreU(to_bytes(shift_unsigned(totals[v], shift), shift_unsigned(totals[v + 1], shift)),
+                 du8, out + x + v * lanes<std::int16_t>);
+    }
+  }
+}
+
+void sum_u16_columns(const std::byte* const* rows, FoldedTaps taps, int count, std::int16_t* high,
+                     std::int16_t* low) {
+  for (int next = 0; next < count; next += unroll * word_lanes) {
+    const int x = block_start(next, unroll * word_lanes, count);
+    // These fall 2^31 short of the true sums, which makes their high halves words.
+    WideSum sums[unroll];
+    for (WideSum& sum : sums) sum = {hn::Zero(di32), hn::Zero(di32)};
+    for (const FoldedTap& tap : taps) {
+      const Ints weight = hn::Set(di32, tap.weight);
+      const auto* first = row_at<std::int16_t>(rows, tap.first, x);
+      const auto* second = row_at<std::int16_t>(rows, tap.second, x);
+      for (int v = 0; v < unroll; ++v) {
+        sums[v] = add_weighted(sums[v], flip_sign(load_words(first, v)),
+                               flip_sign(load_words(second, v)), weight);
+      }
+    }
+    for (int v = 0; v < unroll; ++v) {
+      const WideSum raised{hn::ShiftLeft<16>(sums[v].lower), hn::ShiftLeft<16>(sums[v].upper)};
+      hn::StoreU(narrow<16>(sums[v]), di16, high + x + v * lanes<std::int16_t>);
+      hn::StoreU(flip_sign(narrow<16>(raised)), di16, low + x + v * lanes<std::int16_t>);
+    }
+  }
+}
+
+void finish_u16(const std::int16_t* high, const std::int16_t* low, FoldedTaps taps, int count,
+                std::uint16_t* out) {
+  // What the low words' offset takes from the carry, and a half for rounding.
+  constexpr std::int32_t start = 32768 + 32768;
+  for (int next = 0; next < count; next += unroll * word_lanes) {
+    const int x = block_start(next, unroll * word_lanes, count);
+    WideSum lows[unroll];
+    WideSum highs[unroll];
+    sum_along(low + x, taps, 0, lows);
+    sum_along(high + x, taps, start, highs);
+    for (int v = 0; v < unroll; ++v) {
+      const WideSum total{hn::Add(highs[v].lower, hn::ShiftRight<16>(lows[v].lower)),
+                          hn::Add(highs[v].upper, hn::ShiftRight<16>(lows[v].upper))};
+      hn::StoreU(hn::BitCast(du16, flip_sign(narrow<16>(total))), du16,
+                 out + x + v * lanes<std::int16_t>);
+    }
+  }
+}
+
+HWY_INLINE Ints load_widened(const std::byte* bytes) {
+  const hn::Rebind<std::uint8_t, decltype(di32)> quarter;
+  return hn::PromoteTo(di32, hn::LoadU(quarter, reinterpret_cast<const std::uint8_t*>(bytes)));
+}
+
+void pair_rows(const std::byte* upper, const std::byte* lower, int count, std::int32_t* pairs) {
+  for (int next = 0; next < count; next += unroll * int_lanes) {
+    const int first = block_start(next, unroll * int_lanes, count);
+    for (int v = 0; v < unroll; ++v) {
+      const int x = first + v * int_lanes;
+      hn::StoreU(hn::Or(load_widened(upper + x), hn::ShiftLeft<16>(load_widened(lower + x))), di32,
+                 pairs + x);
+    }
+  }
+}
+
+/// Rounds and clamps the sums of a PairedFilter.
+class SumRounder {
+ public:
+  HWY_INLINE explicit SumRounder(const PairedFilter& filter)
+      : shift_(hn::Set(di32, filter.shift)),
+        addend_(hn::Set(di32, primitives::EvenRounding(filter.shift).addend)),
+        odd_mask_(hn::Set(di32, primitives::EvenRounding(filter.shift).odd_mask)),
+        lowest_(hn::Set(du8, static_cast<std::uint8_t>(filter.levels.lowest))),
+        highest_(hn::Set(du8, static_cast<std::uint8_t>(filter.levels.highest))) {}
+
+  HWY_INLINE void store(const Ints (&sums)[unroll], std::uint8_t* out) const {
+    const Bytes bytes = to_bytes(round(sums[0]), round(sums[1]), round(sums[2]), round(sums[3]));
+    hn::StoreU(hn::Min(hn::Max(bytes, lowest_), highest_), du8, out);
+  }
+
+ private:
+  HWY_INLINE Ints round(Ints sum) const {
+    const Ints odd = hn::And(hn::Shr(sum, shift_), odd_mask_);
+    return hn::Shr(hn::Add(hn::Add(sum, addend_), odd), shift_);
+  }
+
+  Ints shift_;
+  Ints addend_;
+  Ints odd_mask_;
+  Bytes lowest_;
+  Bytes highest_;
+};
+
+void filter_pairs(const std::byte* const* rows, const PairedFilter& filter, int count,
+                  std::array<std::uint8_t*, 2> out) {
+  const SumRounder rounder(filter);
+  for (int next = 0; next < count; next += unroll * int_lanes) {
+    const int x = block_start(next, unroll * int_lanes, count);
+    Ints upper[unroll];
+    Ints lower[unroll];
+    for (int v = 0; v < unroll; ++v) upper[v] = lower[v] = hn::Set(di32, filter.bias);
+    const std::int32_t* weights = filter.weights.data();
+    for (int j = 0; j < filter.pair_rows; ++j) {
+      const auto* tap = row_at<std::int32_t>(rows, j, x);
+      for (int i = 0; i < filter.width; ++i, tap += filter.channels, weights += 2) {
+        const Words upper_weights = hn::BitCast(di16, hn::Set(di32, weights[0]));
+        const Words lower_weights = hn::BitCast(di16, hn::Set(di32, weights[1]));
+        for (int v = 0; v < unroll; ++v) {
+          const Words pairs = hn::BitCast(di16, hn::LoadU(di32, tap + v * lanes<std::int32_t>));
+          upper[v] = add_pair_products(upper[v], pairs, upper_weights);
+          lower[v] = add_pair_products(lower[v], pairs, lower_weights);
+        }
+      }
+    }
+    rounder.store(upper, out[0] + x);
+    rounder.store(lower, out[1] + x);
+  }
+}
+
+const FixedLoops* target_fixed_loops() {
+  static constexpr FixedLoops loops{HWY_TARGET,      sum_u8_columns, finish_u8, finish_short_u8,
+                                    sum_u16_columns, finish_u16,     pair_rows, filter_pairs};
+  return &loops;
+}
+
+#else
+const FixedLoops* target_fixed_loops() { return nullptr; }
+#endif
+}  // namespace
+}  // namespace pixlane::cpu::linear::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pixlane::cpu::linear {
+
+HWY_EXPORT(target_fixed_loops);
+
+const FixedLoops* fixed_loops() { return HWY_DYNAMIC_DISPATCH(target_fixed_loops)(); }
+
+}  // namespace pixlane::cpu::linear
+#endif

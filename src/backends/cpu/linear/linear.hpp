@@ -1,0 +1,40 @@
+// The linear kernels, by the loops that they run. Each factory returns null for a node that is not
+// its own.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "backends/cpu/kernels.hpp"
+#include "backends/cpu/linear/loops.hpp"
+
+namespace pixlane::cpu::linear {
+
+/// A kernel that keeps to the SIMD target that was current when it was made.
+template <class Loops>
+class LoopKernel : public HostKernel {
+ public:
+  explicit LoopKernel(const Loops& loops) : loops_(loops) {}
+
+  std::string variant() const final { return target_name(loops_.target); }
+
+ protected:
+  const Loops& loops() const { return loops_; }
+
+ private:
+  const Loops& loops_;
+};
+
+/// FixedSeparable and FixedDense.
+std::unique_ptr<HostKernel> make_fixed_filter(const Node& node, const FixedLoops& loops);
+
+/// FloatSeparable and FloatDense.
+std::unique_ptr<HostKernel> make_float_filter(const Node& node, const FloatLoops& loops);
+
+/// Premultiply and Unpremultiply.
+std::unique_ptr<HostKernel> make_alpha_kernel(const Node& node, const FloatLoops& loops);
+
+/// Shuffle, Luma and AddLuma.
+std::unique_ptr<HostKernel> make_channel_kernel(const Node& node, const ChannelLoops& loops);
+
+}  // namespace pixlane::cpu::linear

@@ -1,0 +1,139 @@
+// The SIMD loops of the linear kernels. Each works along a row, in blocks of whole vectors. Only
+// these are compiled for every instruction set; the kernels that walk the rows are compiled once.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "primitives/primitives.hpp"
+
+namespace pixlane::cpu::linear {
+
+/// No loop's block is longer. A loop over `count` items may read and write this many even when
+/// `count` is less, and touches nothing beyond `count` otherwise.
+inline constexpr int max_block = 256;
+
+/// Where a loop puts the block that is due at `next`. The last one moves back to end with the row,
+/// so a loop's output may not be its input.
+constexpr int block_start(int next, int block, int count) {
+  return std::min(next, std::max(count - block, 0));
+}
+
+/// Two taps of a symmetric filter that share a weight: two rows, or two offsets along a row.
+struct FoldedTap {
+  int first = 0;
+  int second = 0;
+  std::int32_t weight = 0;  ///< Repeated in every field of the width that the loop multiplies by.
+};
+using FoldedTaps = std::span<const FoldedTap>;
+
+/// FixedDense for two output rows at once. It reads rows whose lanes each hold two samples, one
+/// above the other, as 16-bit halves.
+struct PairedFilter {
+  int pair_rows = 0;
+  int width = 0;
+  int channels = 1;
+  /// [pair row][column][output row], each holding the weights of both halves.
+  std::span<const std::int32_t> weights;
+  std::int32_t bias = 0;
+  int shift = 0;
+  primitives::Levels levels;
+};
+
+/// A "word" here is a 16-bit value minus 2^15, which suits the signed multiplications.
+struct FixedLoops {
+  /// The greatest weights that cannot saturate.
+  static constexpr int max_byte_weight = 64;
+  static constexpr int max_word_weight = 32767;
+
+  std::int64_t target;
+
+  /// Sums of u8 columns, as words.
+  void (*sum_u8_columns)(const std::byte* const* rows, FoldedTaps taps, int count,
+                         std::int16_t* sums);
+  /// Sums of words along a row, rounded from 16 fractional bits.
+  void (*finish_u8)(const std::int16_t* sums, FoldedTaps taps, int count, std::uint8_t* out);
+  /// The same from `shift` fractional bits, at most 8, so that 16 bits hold every sum.
+  void (*finish_short_u8)(const std::int16_t* sums, FoldedTaps taps, int shift, int count,
+                          std::uint8_t* out);
+
+  /// Sums of u16 columns, as high and low words.
+  void (*sum_u16_columns)(const std::byte* const* rows, FoldedTaps taps, int count,
+                          std::int16_t* high, std::int16_t* low);
+  /// Sums of those along a row, rounded from 32 fractional bits.
+  void (*finish_u16)(const std::int16_t* high, const std::int16_t* low, FoldedTaps taps, int count,
+                     std::uint16_t* out);
+
+  /// Makes a row for a PairedFilter from two u8 rows.
+  void (*pair_rows)(const std::byte* upper, const std::byte* lower, int count, std::int32_t* pairs);
+  void (*filter_pairs)(const std::byte* const* rows, const PairedFilter& filter, int count,
+                       std::array<std::uint8_t*, 2> out);
+};
+
+/// Neighbouring taps in one input row that feed the same of two output rows.
+struct TapRun {
+  enum class Feeds { upper, lower, both };
+
+  int row = 0;
+  int column = 0;
+  int length = 0;
+  Feeds feeds = Feeds::both;
+};
+
+/// Two rows of f32 sums, which share their loads. Each starts from `start` and takes its taps in
+/// the order of the runs.
+struct FloatSums {
+  std::span<const TapRun> runs;
+  std::span<const std::array<float, 2>> weights;  ///< For each tap: upper and lower.
+  int channels = 1;
+  float start = 0;
+};
+
+struct FloatLoops {
+  std::int64_t target;
+
+  void (*widen)(const std::byte* row, SampleType type, int count, float* out);
+  /// To an integer type, "stored" as primitives.hpp defines it.
+  void (*store)(const float* row, SampleType type, primitives::Levels levels, int count,
+                std::byte* out);
+  void (*sum)(const std::byte* const* rows, const FloatSums& sums, int count,
+              std::array<float*, 2> out);
+
+  /// These take `count` samples of pixels with 2 or 4 channels.
+  void (*premultiply)(const float* row, int channels, float opaque, int count, float* out);
+  /// Leaves the values to be stored.
+  void (*unpremultiply)(const float* row, int channels, const primitives::Unpremultiply& rule,
+                        int count, float* out);
+};
+
+/// These count pixels, not samples.
+struct ChannelLoops {
+  using Split = void (*)(const std::byte* row, int count, std::array<std::byte*, 4> planes);
+  using Merge = void (*)(std::array<const std::byte*, 4> planes, int count, std::byte* out);
+  using Luma = void (*)(const std::byte* row, const primitives::Luma& luma, SampleType type,
+                        int count, std::byte* out);
+  using AddLuma = void (*)(std::array<const std::byte*, 3> inputs, primitives::Levels levels,
+                           SampleType type, int count, std::byte* out);
+
+  /// The loops for one size of sample and one number of channels.
+  struct ForPixel {
+    Split split = nullptr;  ///< From 2 channels up, as is `merge`.
+    Merge merge = nullptr;
+    Luma luma = nullptr;  ///< From 3 channels up, as is `add_luma`.
+    AddLuma add_luma = nullptr;
+  };
+
+  std::int64_t target;
+
+  ForPixel (*for_pixel)(SampleType type, int channels);
+};
+
+/// The loops of the current SIMD target, or null where there is none.
+const FixedLoops* fixed_loops();
+const FloatLoops* float_loops();
+const ChannelLoops* channel_loops();
+
+}  // namespace pixlane::cpu::linear
