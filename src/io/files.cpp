@@ -1,0 +1,204 @@
+#include "io/files.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <filesystem>
+
+#include "core/fail.hpp"
+#include "core/npy_header.hpp"
+#include "core/text.hpp"
+#include "io/codecs.hpp"
+#include "io/output_file.hpp"
+
+namespace pixlane::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+bool is_packed_rgb(const Format& format) {
+  return format.layout == Layout::interleaved && format.order == ChannelOrder::rgb;
+}
+
+bool is_unsigned(const Format& format) {
+  return format.type == SampleType::u8 || format.type == SampleType::u16;
+}
+
+bool png_holds(const Format& format) { return is_packed_rgb(format) && is_unsigned(format); }
+
+bool jpeg_holds(const Format& format) {
+  constexpr std::int64_t longest_side = 65500;
+  return is_packed_rgb(format) && format.type == SampleType::u8 && format.channels % 2 == 1 &&
+         std::max(format.width, format.height) <= longest_side;
+}
+
+bool y4m_holds(const Format& format) {
+  return is_unsigned(format) && format.layout != Layout::nv12 &&
+         (format.is_yuv() || format.channels == 1);
+}
+
+struct FileType {
+  std::string_view name;
+  std::array<std::string_view, 3> extensions;
+  std::string_view signature;
+  bool many_frames;
+  bool (*holds)(const Format&);
+  std::string_view what_it_holds;
+  decltype(&make_png_reader) make_reader;
+  decltype(&make_png_writer) make_writer;
+};
+
+constexpr std::array<FileType, 4> file_types{{
+    {"PNG",
+     {"png"},
+     "\x89PNG",
+     false,
+     png_holds,
+     "gray or RGB of u8 or u16",
+     make_png_reader,
+     make_png_writer},
+    {"JPEG",
+     {"jpg", "jpeg", "jpe"},
+     "\xFF\xD8\xFF",
+     false,
+     jpeg_holds,
+     "gray or RGB of u8, with no alpha and at most 65500 pixels a side",
+     make_jpeg_reader,
+     make_jpeg_writer},
+    {"NPY",
+     {"npy"},
+     npy_magic,
+     true,
+     is_packed_rgb,
+     "interleaved channels, not YUV",
+     make_npy_reader,
+     make_npy_writer},
+    {"Y4M",
+     {"y4m"},
+     "YUV4MPEG2",
+     true,
+     y4m_holds,
+     "YUV or gray of u8 or u16",
+     make_y4m_reader,
+     make_y4m_writer},
+}};
+
+/// Formats that people will try, so that the message can say what to do.
+struct ForeignType {
+  std::string_view name;
+  std::size_t offset;
+  std::string_view signature;
+  bool is_video;
+};
+
+constexpr std::array<ForeignType, 11> foreign_types{{
+    {"TIFF", 0, "II*\0"sv, false},
+    {"TIFF", 0, "MM\0*"sv, false},
+    {"GIF", 0, "GIF8", false},
+    {"BMP", 0, "BM", false},
+    {"WebP", 8, "WEBP", false},
+    {"HEIC", 4, "ftyphei", false},
+    {"AVIF", 4, "ftypavif", false},
+    {"ZIP or NPZ", 0, "PK\3\4", false},
+    {"MP4 or MOV", 4, "ftyp", true},
+    {"Matroska or WebM", 0, "\x1A\x45\xDF\xA3", true},
+    {"AVI", 8, "AVI ", true},
+}};
+
+[[noreturn]] void refuse_input(const std::string& name, std::string_view start) {
+  if (start.empty()) fail(ErrorCode::io, "{} is empty", name);
+  for (const ForeignType& type : foreign_types) {
+    if (!start.substr(std::min(type.offset, start.size())).starts_with(type.signature)) continue;
+    fail(ErrorCode::unsupported, "{} is {}, which pixlane does not read; {}", name, type.name,
+         type.is_video
+             ? "pipe it in: ffmpeg -i FILE -f yuv4mpegpipe - | pixlane run - OUT.y4m STAGE..."
+             : "save it as PNG, JPEG or NPY");
+  }
+  for (const FileType& type : file_types) {
+    if (type.signature.starts_with(start)) fail(ErrorCode::io, "{} is truncated", name);
+  }
+  fail(ErrorCode::io, "{} is not a PNG, JPEG, NPY or Y4M file", name);
+}
+
+const FileType& output_type(const std::string& path, const WriteOptions& options) {
+  std::string extension = options.type;
+  if (extension.empty()) extension = path == "-" ? "y4m" : std::filesystem::path(path).extension();
+  if (extension.starts_with('.')) extension.erase(0, 1);
+  for (char& letter : extension) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  for (const FileType& type : file_types) {
+    if (!extension.empty() && std::ranges::count(type.extensions, extension) != 0) return type;
+  }
+  fail(ErrorCode::invalid_argument, "cannot write {}: {}; use .png, .jpg, .npy or .y4m",
+       output_name(path),
+       extension.empty() ? "it has no extension" : "the type " + quote(extension) + " is unknown");
+}
+
+/// Names the types that would do, if this one does not.
+void require_room(const FileType& chosen, const OutputRequest& request) {
+  const Format& format = request.format;
+  const std::int64_t frames = request.metadata.frame_count.value_or(1);
+  const auto fits = [&](const FileType& type) {
+    return type.holds(format) && (type.many_frames || frames == 1);
+  };
+  if (fits(chosen)) return;
+  std::vector<std::string> others;
+  for (const FileType& type : file_types) {
+    if (fits(type)) others.push_back(fmt::format(".{}", type.extensions[0]));
+  }
+  const std::string name = output_name(request.path);
+  const std::string remedy = others.empty() ? "" : "; write " + join(others, " or ") + " instead";
+  if (chosen.holds(format)) {
+    fail(ErrorCode::unsupported, "cannot write {} frames to {}: {} holds one{}", frames, name,
+         chosen.name, remedy);
+  }
+  fail(ErrorCode::unsupported, "cannot write {} to {}: {} holds {}{}", to_string(format), name,
+       chosen.name, chosen.what_it_holds, remedy);
+}
+
+}  // namespace
+
+OpenedInput open_input(const std::string& path, const ReadOptions& options) {
+  InputFile file(path);
+  const std::string start(file.peek(12));
+  for (const FileType& type : file_types) {
+    if (start.starts_with(type.signature)) {
+      return {type.make_reader(std::move(file), options), std::string(type.extensions[0])};
+    }
+  }
+  refuse_input(file.name(), start);
+}
+
+std::unique_ptr<FrameWriter> open_output(const std::string& path, const Format& format,
+                                         const Metadata& metadata, const WriteOptions& options) {
+  format.validate();
+  require(options.quality >= 1 && options.quality <= 100, "quality is from 1 to 100, not {}",
+          options.quality);
+  const OutputRequest request{path, format, metadata, options};
+  const FileType& type = output_type(path, options);
+  require_room(type, request);
+  return type.make_writer(request);
+}
+
+Image read_image(const std::string& path, const ReadOptions& options) {
+  const std::unique_ptr<FrameReader> reader = open_input(path, options).reader;
+  Image image{Frame(reader->format()), reader->metadata()};
+  reader->read(image.frame);
+  if (reader->read(image.frame)) {
+    fail(ErrorCode::unsupported, "{} holds several frames, where one is needed", quote(path));
+  }
+  return image;
+}
+
+void write_image(const std::string& path, const FrameView& frame, const Metadata& metadata,
+                 const WriteOptions& options) {
+  Metadata of_one_frame = metadata;
+  of_one_frame.frame_count = 1;
+  const std::unique_ptr<FrameWriter> writer =
+      open_output(path, frame.format(), of_one_frame, options);
+  writer->write(frame);
+  writer->finish();
+}
+
+}  // namespace pixlane::io

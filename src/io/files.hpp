@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "io/stream.hpp"
+
+namespace pixlane::io {
+
+struct OpenedInput {
+  std::unique_ptr<FrameReader> reader;
+  std::string type;  ///< What WriteOptions::type takes to write the same kind of file.
+};
+
+/// Opens a PNG, JPEG, NPY or Y4M file, which it tells by content. "-" is standard input.
+OpenedInput open_input(const std::string& path, const ReadOptions& options = {});
+
+/// Starts a file of the type that the extension names. "-" is Y4M on standard output. Throws at
+/// once if the file exists, or if its type cannot hold such frames or that many of them.
+std::unique_ptr<FrameWriter> open_output(const std::string& path, const Format& format,
+                                         const Metadata& metadata = {},
+                                         const WriteOptions& options = {});
+
+struct Image {
+  Frame frame;
+  Metadata metadata;
+};
+
+/// Reads a file of exactly one frame.
+Image read_image(const std::string& path, const ReadOptions& options = {});
+
+void write_image(const std::string& path, const FrameView& frame, const Metadata& metadata = {},
+                 const WriteOptions& options = {});
+
+}  // namespace pixlane::io

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <pixlane/frame.hpp>
+
+namespace pixlane::io {
+
+using Bytes = std::vector<std::uint8_t>;
+
+struct PngChunk {
+  std::string name;
+  Bytes data;
+};
+
+/// What a file holds besides samples. A writer keeps the parts that its format has room for.
+struct Metadata {
+  std::optional<std::int64_t> frame_count = std::nullopt;  ///< Unset until a pipe has ended.
+  Bytes icc_profile = {};
+  std::vector<PngChunk> png_chunks = {};   ///< Gamma, primaries and pixel size.
+  std::vector<std::string> y4m_tags = {};  ///< All but W and H, such as "F25:1".
+  int array_axes = 0;                      ///< 2, 3 or 4 if the frames came from an array.
+  std::vector<std::string> notes = {};     ///< What the user should know about the decoding.
+};
+
+/// A source of frames of one format. One thread at a time may use it, and none after it throws.
+class FrameReader {
+ public:
+  FrameReader() = default;
+  FrameReader(const FrameReader&) = delete;
+  FrameReader& operator=(const FrameReader&) = delete;
+  virtual ~FrameReader() = default;
+
+  const Format& format() const { return format_; }
+  const Metadata& metadata() const { return metadata_; }
+
+  /// Fills a host frame of format(), with any stride. Returns false, and leaves the frame alone,
+  /// after the last one; there is always a first.
+  bool read(const MutableFrameView& frame);
+
+ protected:
+  Format format_;
+  Metadata metadata_;
+
+ private:
+  virtual bool read_frame(const MutableFrameView& frame, std::int64_t index) = 0;
+
+  std::int64_t frames_read_ = 0;
+};
+
+/// A sink for frames of one format. Its file appears at finish(): a writer that is destroyed
+/// earlier leaves nothing behind. One thread at a time may use it, and none after it throws.
+class FrameWriter {
+ public:
+  explicit FrameWriter(const Format& format) : format_(format) {}
+  FrameWriter(const FrameWriter&) = delete;
+  FrameWriter& operator=(const FrameWriter&) = delete;
+  virtual ~FrameWriter() = default;
+
+  /// Takes a host frame with any stride, which is free again on return.
+  void write(const FrameView& frame);
+  void finish();
+
+ private:
+  virtual void write_frame(const FrameView& frame, std::int64_t index) = 0;
+  virtual void commit(std::int64_t frame_count) = 0;
+
+  Format format_;
+  std::int64_t frames_written_ = 0;
+};
+
+struct ReadOptions {
+  bool alpha = false;  ///< The last of an array's 2 or 4 channels is opacity.
+};
+
+struct WriteOptions {
+  bool overwrite = false;
+  int quality = 95;       ///< JPEG's, from 1 to 100.
+  std::string type = {};  ///< An extension such as "png"; if empty, that of the path.
+};
+
+}  // namespace pixlane::io
