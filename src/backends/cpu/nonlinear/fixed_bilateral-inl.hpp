@@ -1,0 +1,240 @@
+// FixedBilateral. Two pixels give each other the same weight, so only the taps after the centre
+// are looked up, and their weights wait in a ring until the other pixel's row comes.
+#if defined(PIXLANE_NONLINEAR_FIXED_BILATERAL_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
+#undef PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
+#else
+#define PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
+#endif
+
+#include "backends/cpu/extended_row.hpp"
+#include "backends/cpu/nonlinear/range_weights-inl.hpp"
+
+#if PIXLANE_HAS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
+
+template <int Channels>
+class FixedBilateralKernel final : public SimdKernel {
+ public:
+  explicit FixedBilateralKernel(const Node& node)
+      : filter_(*node.as<primitives::FixedBilateral>()), range_(filter_.range) {
+    const int radius = filter_.radius();
+    const std::int16_t* centre = &filter_.space[filter_.space.size() / 2];
+    centre_weight_ = static_cast<std::int16_t>((filter_.range[0] * *centre + (1 << 14)) >> 15);
+    for (int dy = radius; dy >= 0; --dy) {
+      for (int dx = dy == 0 ? 1 : -radius; dx <= radius; ++dx) {
+        const std::int16_t space = centre[dy * filter_.window.width + dx];
+        if (space == 0) continue;
+        taps_.push_back({dx, dy, space, weight_rows_});
+        weight_rows_ += dy + 1;
+      }
+    }
+  }
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& scratch) const override {
+    const std::size_t ring_samples = filter_.window.height * row_stride;
+    Block block{.input = inputs[0],
+                .output = output,
+                .rows = rows,
+                .pixels = scratch.take<std::uint8_t>(row_stride),
+                .results = scratch.take<std::uint8_t>(row_stride),
+                .bytes = scratch.take<std::uint8_t>(ring_samples),
+                .words = scratch.take<std::int16_t>(ring_samples),
+                .weights = scratch.take<std::int16_t>(weight_rows_ * weight_stride),
+                .distances = scratch.take<std::uint8_t>(RangeWeights::work_bytes),
+                .sources = scratch.take<TapSources>(taps_.size())};
+    const int step = block_width(output.shape.width, RangeWeights::max_pairs - 2 * max_radius);
+    for (; block.left < output.shape.width; block.left += step) {
+      block.width = std::min(step, output.shape.width - block.left);
+      filter_block(block);
+    }
+  }
+
+ private:
+  static constexpr int max_radius = primitives::FixedBilateral::max_radius;
+  static constexpr int margin = 64;  ///< Before a block's first pixel, which is thus aligned.
+  static constexpr std::ptrdiff_t plane_stride = RangeWeights::plane_stride;
+  static constexpr std::ptrdiff_t row_stride = Channels * plane_stride;
+  static constexpr std::ptrdiff_t weight_stride = RangeWeights::max_pairs + 32;
+  /// Vectors filtered at once: enough sums to hide the latency, and few enough for the registers.
+  static constexpr int unroll = Channels == 1 ? 2 : 1;
+
+  /// A tap after the centre. Its ring has dy + 1 rows of weights, and the weight of a pair is in
+  /// the column of the pixel on the right.
+  struct Tap {
+    int dx;
+    int dy;
+    std::int16_t space;
+    int ring;
+  };
+
+  /// What a tap and its mirror image read for the first pixel of a row.
+  struct TapSources {
+    const std::int16_t* weights;
+    const std::int16_t* samples;
+    const std::int16_t* mirror_weights;
+    const std::int16_t* mirror_samples;
+  };
+
+  /// Columns few enough for their rings to stay in the cache.
+  struct Block {
+    const HostPlane& input;
+    const HostPlane& output;
+    RowRange rows;
+    int left = 0;
+    int width = 0;
+    std::uint8_t* pixels;   ///< One interleaved row.
+    std::uint8_t* results;  ///< One planar row.
+    std::uint8_t* bytes;    ///< The window's planar rows, as a ring.
+    std::int16_t* words;    ///< The same, widened.
+    std::int16_t* weights;
+    std::uint8_t* distances;
+    TapSources* sources;
+  };
+
+  void filter_block(const Block& block) const {
+    const int radius = filter_.radius();
+    const int first = block.rows.begin - radius;
+    for (int y = first; y < block.rows.begin; ++y) load_row(block, y);
+    for (int y = first; y < block.rows.end; ++y) {
+      load_row(block, y + radius);
+      if (y + 1 < block.rows.end) {
+        prefetch_row(block,
+                     bordered_row<std::uint8_t>(block.input, filter_.window, y + radius + 1));
+      }
+      weigh_row(block, y);
+      if (y >= block.rows.begin) filter_row(block, y);
+    }
+  }
+
+  static HWY_INLINE void prefetch_row(const Block& block, const std::uint8_t* row) {
+    if (row != nullptr) prefetch(row + block.left * Channels, block.width * Channels);
+  }
+
+  /// Where row `y` starts in `bytes` and `words`.
+  std::ptrdiff_t sample_row(int y) const {
+    return (y + filter_.window.height) % filter_.window.height * row_stride + margin;
+  }
+
+  void load_row(const Block& block, int y) const {
+    const int radius = filter_.radius();
+    const int count = block.width + 2 * radius;
+    copy_extended(bordered_row<std::uint8_t>(block.input, filter_.window, y), block.input.shape,
+                  filter_.window, block.left - radius, block.left - radius + count, block.pixels);
+    std::uint8_t* bytes = block.bytes + sample_row(y) - radius;
+    std::int16_t* words = block.words + sample_row(y) - radius;
+    split_channels<Channels>(block.pixels, count, bytes, plane_stride);
+    const hn::Rebind<std::uint8_t, decltype(d16)> half;
+    for (int c = 0; c < Channels; ++c, bytes += plane_stride, words += plane_stride) {
+      for (int x = radius - word_lanes; x < count; x += word_lanes) {
+        hn::Store(hn::PromoteTo(d16, hn::LoadU(half, bytes + x)), d16, words + x);
+      }
+    }
+  }
+
+  /// Finds the weights of the taps that lead from row `y` into the output's rows, and their
+  /// sources.
+  void weigh_row(const Block& block, int y) const {
+    std::array<PixelPairs, RangeWeights::max_rows> batch;
+    std::size_t filled = 0;
+    const auto flush = [&] {
+      range_.weigh<Channels>({batch.data(), filled}, block.width + filter_.radius(),
+                             block.distances);
+      filled = 0;
+    };
+    const std::uint8_t* centre = block.bytes + sample_row(y);
+    auto tap = taps_.begin();
+    TapSources* sources = block.sources;
+    for (int dy = filter_.radius(); dy >= std::max(0, block.rows.begin - y); --dy) {
+      const std::ptrdiff_t below = sample_row(y + dy);
+      const std::ptrdiff_t above = sample_row(std::max(y, 0) - dy);
+      const int newest = (y + max_radius) % (dy + 1);
+      const int oldest = newest == dy ? 0 : newest + 1;
+      for (; tap != taps_.end() && tap->dy == dy; ++tap) {
+        const int right = std::max(tap->dx, 0);
+        const int left = std::max(-tap->dx, 0);
+        std::int16_t* weights = block.weights + (tap->ring + newest) * weight_stride;
+        *sources++ = {weights + right, block.words + below + tap->dx,
+                      block.weights + (tap->ring + oldest) * weight_stride + left,
+                      block.words + above - tap->dx};
+        batch[filled++] = {centre - right, block.bytes + below - left, tap->space, weights};
+        if (filled == batch.size()) flush();
+      }
+    }
+    if (filled != 0) flush();
+  }
+
+  void filter_row(const Block& block, int y) const {
+    auto* out = block.output.template row<std::uint8_t>(y);
+    prefetch_row(block, out);
+    const std::int16_t* centre = block.words + sample_row(y);
+    const std::span<const TapSources> sources(block.sources, taps_.size());
+    for (std::ptrdiff_t x = 0; x < block.width; x += unroll * word_lanes) {
+      filter_vectors(centre, sources, x, block.results);
+    }
+    merge_channels<Channels>(block.results, plane_stride, block.width, block.pixels);
+    std::memcpy(out + block.left * Channels, block.pixels, block.width * Channels);
+  }
+
+  /// The weighted sum of each channel, then the sum of the weights.
+  using Sums = WideSums[Channels + 1];
+
+  static HWY_INLINE void add_taps(Sums& sums, Words weight_a, const std::int16_t* a, Words weight_b,
+                                  const std::int16_t* b) {
+    PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
+      add_products(sums[c], weight_a, hn::LoadU(d16, a + c * plane_stride), weight_b,
+                   hn::LoadU(d16, b + c * plane_stride));
+    }
+    add_products(sums[Channels], weight_a, hn::Set(d16, 1), weight_b, hn::Set(d16, 1));
+  }
+
+  HWY_INLINE void filter_vectors(const std::int16_t* centre, std::span<const TapSources> sources,
+                                 std::ptrdiff_t x, std::uint8_t* results) const {
+    Sums sums[unroll];
+    PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
+      PIXLANE_EACH for (WideSums& sum : sums[i]) sum = {hn::Zero(d32), hn::Zero(d32)};
+      const std::int16_t* own = centre + x + i * word_lanes;
+      add_taps(sums[i], hn::Set(d16, centre_weight_), own, hn::Zero(d16), own);
+    }
+    for (const TapSources& tap : sources) {
+      PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
+        const std::ptrdiff_t at = x + i * word_lanes;
+        add_taps(sums[i], hn::LoadU(d16, tap.weights + at), tap.samples + at,
+                 hn::LoadU(d16, tap.mirror_weights + at), tap.mirror_samples + at);
+      }
+    }
+    const hn::Rebind<std::uint8_t, decltype(d16)> half;
+    PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
+      const WideSums& total = sums[i][Channels];
+      PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
+        const Words means = narrow({rounded_mean(sums[i][c].lower, total.lower),
+                                    rounded_mean(sums[i][c].upper, total.upper)});
+        hn::Store(hn::DemoteTo(half, means), half, results + c * plane_stride + x + i * word_lanes);
+      }
+    }
+  }
+
+  /// (sum + total / 2) / total, from an estimate that is right or one too low.
+  static HWY_INLINE Ints rounded_mean(Ints sum, Ints total) {
+    const Floats inverse = hn::Div(hn::Set(df, 1 - 0x1p-16F), hn::ConvertTo(df, total));
+    const Ints estimate = without_magic(
+        hn::MulAdd(hn::ConvertTo(df, sum), inverse, hn::Set(df, primitives::rounding_magic)));
+    const Ints remainder = hn::Sub(sum, hn::Mul(estimate, total));
+    const Ints below_half = hn::ShiftRight<1>(hn::Sub(total, hn::Set(d32, 1)));
+    return hn::Sub(estimate, hn::VecFromMask(d32, hn::Gt(remainder, below_half)));
+  }
+
+  const primitives::FixedBilateral& filter_;
+  RangeWeights range_;
+  std::vector<Tap> taps_;  ///< From the bottom row up.
+  int weight_rows_ = 0;
+  std::int16_t centre_weight_ = 0;
+};
+
+}  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif

@@ -1,0 +1,201 @@
+// FloatBilateral. Two pixels give each other the same weight, so each row is weighed only against
+// those below it, and adds to their sums as well as its own. Every sum still gets its taps in the
+// contract's order.
+#if defined(PIXLANE_NONLINEAR_FLOAT_BILATERAL_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PIXLANE_NONLINEAR_FLOAT_BILATERAL_INL
+#undef PIXLANE_NONLINEAR_FLOAT_BILATERAL_INL
+#else
+#define PIXLANE_NONLINEAR_FLOAT_BILATERAL_INL
+#endif
+
+#include <vector>
+
+#include "backends/cpu/extended_row.hpp"
+#include "backends/cpu/nonlinear/float_taps-inl.hpp"
+
+#if PIXLANE_HAS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
+
+template <int Channels>
+class FloatBilateralKernel final : public SimdKernel {
+ public:
+  explicit FloatBilateralKernel(const Node& node)
+      : filter_(*node.as<primitives::FloatBilateral>()),
+        colors_(Channels - (filter_.alpha ? 1 : 0)) {
+    if (node.shape.type == SampleType::f32) {
+      choose_taps<false>();
+    } else {
+      choose_taps<true>();
+    }
+    // A small sigma_space leaves the outer taps too light ever to count.
+    const auto counts = [](float space) {
+      return space > primitives::FloatBilateral::min_exponent;
+    };
+    for (int dy = 0; dy <= filter_.radius() && (dy == 0 || counts(*space_row(dy))); ++dy) {
+      int reach = filter_.radius();
+      while (reach > 0 && !counts(space_row(dy)[reach])) --reach;
+      reaches_.push_back(reach);
+    }
+    radius_ = reaches_[0];
+    step_ = block_width(node.shape.width, std::max(240, 8 * radius_));
+    margin_ = round_up(2 * radius_ + float_lanes, 16);
+    // An odd number of cache lines spreads the rows over the cache's sets.
+    stride_ = round_up(2 * margin_ + step_ + 4 * float_lanes, 32) + 16;
+  }
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& scratch) const override {
+    const std::size_t ring_floats = reaches_.size() * slot_rows * stride_;
+    Block block{.input = inputs[0],
+                .output = output,
+                .rows = rows,
+                .samples = scratch.take<std::byte>(Channels * stride_ * sizeof(float)),
+                .pixels = scratch.take<float>(Channels * stride_),
+                .ring = scratch.take<float>(ring_floats),
+                .weights = scratch.take<float>((2 * radius_ + 1) * stride_)};
+    // Spare lanes are computed too, and stray denormals in them would be slow.
+    std::fill_n(block.ring, ring_floats, 0.0F);
+    for (; block.left < output.shape.width; block.left += step_) {
+      block.width = std::min(step_, output.shape.width - block.left);
+      filter_block(block);
+    }
+  }
+
+ private:
+  /// A slot of the ring has a row for each channel, for each channel's sum and for the weights'.
+  static constexpr int slot_rows = 2 * Channels + 1;
+
+  /// Columns few enough for their ring and weights to stay in the cache.
+  struct Block {
+    const HostPlane& input;
+    const HostPlane& output;
+    RowRange rows;
+    int left = 0;
+    int width = 0;
+    std::byte* samples;  ///< One interleaved row.
+    float* pixels;       ///< The same, as floats.
+    float* ring;
+    float* weights;
+  };
+
+  template <bool Finite>
+  void choose_taps() {
+    add_downward_ = FloatTaps<Channels, false, Finite>::add_downward;
+    add_upward_ = FloatTaps<Channels, false, Finite>::add_upward;
+    if constexpr (Channels % 2 == 0) {
+      if (!filter_.alpha) return;
+      add_downward_ = FloatTaps<Channels - 1, true, Finite>::add_downward;
+      add_upward_ = FloatTaps<Channels - 1, true, Finite>::add_upward;
+    }
+  }
+
+  const float* space_row(int dy) const {
+    return &filter_.space[filter_.space.size() / 2 + std::size_t{1} * dy * filter_.window.width];
+  }
+
+  int depth() const { return static_cast<int>(reaches_.size()) - 1; }
+
+  float* planes(const Block& block, int y) const {
+    return block.ring + (y + depth()) % (depth() + 1) * slot_rows * stride_ + margin_;
+  }
+
+  float* sums(const Block& block, int y) const { return planes(block, y) + Channels * stride_; }
+
+  void filter_block(const Block& block) const {
+    const int first = block.rows.begin - depth();
+    for (int y = first - depth(); y < block.rows.end; ++y) {
+      with_sample_type(block.input.shape.type,
+                       [&](auto sample) { load_row<decltype(sample)>(block, y + depth()); });
+      if (y < first) continue;
+      for (int dy = std::max(0, block.rows.begin - y); dy <= depth(); ++dy) add_taps(block, y, dy);
+      if (y < block.rows.begin) continue;
+      finish_row(block, y);
+      with_sample_type(block.output.shape.type,
+                       [&](auto sample) { store_row<decltype(sample)>(block, y); });
+    }
+  }
+
+  template <class T>
+  void load_row(const Block& block, int y) const {
+    const int count = block.width + 2 * radius_;
+    T* samples = reinterpret_cast<T*>(block.samples);
+    copy_extended(bordered_row<T>(block.input, filter_.window, y), block.input.shape,
+                  filter_.window, block.left - radius_, block.left - radius_ + count, samples);
+    const int padded = round_up(count, float_lanes) * Channels;
+    std::fill(samples + count * Channels, samples + padded, T{0});
+    const float* pixels = block.pixels;
+    if constexpr (std::is_integral_v<T>) {
+      for (int i = 0; i < padded; i += float_lanes) {
+        hn::Store(hn::ConvertTo(df, load_widened(samples + i)), df, block.pixels + i);
+      }
+    } else {
+      pixels = samples;
+    }
+    split_channels<Channels>(pixels, count, planes(block, y) - radius_, stride_);
+    std::fill_n(sums(block, y) - margin_, (colors_ + 1) * stride_, 0.0F);
+  }
+
+  /// Adds the taps between row `y` and the row `dy` below it to the sums of both.
+  void add_taps(const Block& block, int y, int dy) const {
+    const int reach = reaches_[dy];
+    TapRow row{.own = planes(block, y),
+               .other = planes(block, y + dy),
+               .sums = sums(block, y),
+               .weights = block.weights + radius_ * stride_ + margin_,
+               .stride = stride_,
+               .space = space_row(dy),
+               .reach = reach,
+               .color_scale = filter_.color_scale};
+    if (dy == 0 || y + dy >= block.rows.end) return add_downward_(row, 0, block.width);
+    add_downward_(row, -round_up(reach, float_lanes), block.width + reach);
+    std::swap(row.own, row.other);
+    row.sums = sums(block, y + dy);
+    add_upward_(row, 0, block.width);
+  }
+
+  /// Leaves the results in `pixels`.
+  void finish_row(const Block& block, int y) const {
+    float* centres = planes(block, y);
+    const float* row_sums = sums(block, y);
+    for (int c = 0; c < colors_; ++c) {
+      for (int x = 0; x < block.width; x += float_lanes) {
+        const Floats total = hn::Load(df, row_sums + colors_ * stride_ + x);
+        const Floats centre = hn::Load(df, centres + c * stride_ + x);
+        const Floats change = hn::Div(hn::Load(df, row_sums + c * stride_ + x), total);
+        hn::Store(hn::IfThenElse(hn::Eq(total, hn::Zero(df)), centre, hn::Add(centre, change)), df,
+                  centres + c * stride_ + x);
+      }
+    }
+    merge_channels<Channels>(centres, stride_, block.width, block.pixels);
+  }
+
+  template <class T>
+  static void store_row(const Block& block, int y) {
+    T* out = block.output.template row<T>(y) + block.left * Channels;
+    const int count = block.width * Channels;
+    if constexpr (std::is_integral_v<T>) {
+      for (int i = 0; i < count; i += float_lanes) {
+        store_narrowed(round_small(hn::Load(df, block.pixels + i)), out + i, count - i);
+      }
+    } else {
+      std::copy_n(block.pixels, count, out);
+    }
+  }
+
+  const primitives::FloatBilateral& filter_;
+  int colors_;
+  void (*add_downward_)(const TapRow&, int, int) = nullptr;
+  void (*add_upward_)(const TapRow&, int, int) = nullptr;
+  std::vector<int> reaches_;  ///< Of each row of the window, from the middle down.
+  int radius_ = 0;
+  int step_ = 0;
+  int margin_ = 0;  ///< Before a block's first pixel, which is aligned.
+  std::ptrdiff_t stride_ = 0;
+};
+
+}  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif

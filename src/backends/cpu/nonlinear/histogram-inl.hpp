@@ -1,0 +1,162 @@
+// Histogram and TileCounts.
+#if defined(PIXLANE_NONLINEAR_HISTOGRAM_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PIXLANE_NONLINEAR_HISTOGRAM_INL
+#undef PIXLANE_NONLINEAR_HISTOGRAM_INL
+#else
+#define PIXLANE_NONLINEAR_HISTOGRAM_INL
+#endif
+
+#include <numeric>
+#include <optional>
+
+#include "backends/cpu/nonlinear/byte_tally-inl.hpp"
+#include "backends/cpu/nonlinear/slot_counts-inl.hpp"
+#include "core/border.hpp"
+
+#if PIXLANE_HAS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
+
+inline const std::uint8_t* mask_row(std::span<const HostPlane> inputs, int y) {
+  return inputs.size() > 1 ? inputs[1].row<std::uint8_t>(y) : nullptr;
+}
+
+template <int Channels>
+class ByteHistogramKernel final : public SimdKernel {
+ public:
+  explicit ByteHistogramKernel(const Node& /*node*/) {}
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& scratch) const override {
+    const int width = inputs[0].shape.width;
+    const int most_rows = INT32_MAX / width;  // The tally counts in 32 bits.
+    PixelTally<Channels> tally(scratch);
+    for (int y = rows.begin; y < rows.end;) {
+      const int end = y + std::min(most_rows, rows.end - y);
+      tally.start(std::int64_t{end - y} * width);
+      for (; y < end; ++y) tally.add(inputs[0].row<std::uint8_t>(y), mask_row(inputs, y), width);
+      const auto counts = tally.finish();
+      for (int c = 0; c < Channels; ++c) {
+        auto* totals = output.row<std::uint64_t>(c);
+        for (int value = 0; value < ByteTally::values; ++value) totals[value] += counts[c][value];
+      }
+    }
+  }
+};
+
+template <class T, class Slots>
+class WideHistogramKernel final : public SimdKernel {
+ public:
+  explicit WideHistogramKernel(const Slots& rule) : rule_(rule) {}
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& /*scratch*/) const override {
+    const Shape& shape = inputs[0].shape;
+    const SlotTable<std::uint64_t> table{output.row<std::uint64_t>(0), output.shape.width / 8,
+                                         shape.channels};
+    for (int y = rows.begin; y < rows.end; ++y) {
+      table.add(inputs[0].row<T>(y), mask_row(inputs, y), shape.width, rule_);
+    }
+  }
+
+ private:
+  Slots rule_;
+};
+
+inline std::unique_ptr<HostKernel> make_histogram(const Node& node) {
+  const SampleType type = node.input_shapes[0].type;
+  const LevelSlots levels{primitives::levels_of(type)};
+  switch (type) {
+    case SampleType::u8:
+      return make_for_channels<ByteHistogramKernel>(node);
+    case SampleType::u16:
+      return std::make_unique<WideHistogramKernel<std::uint16_t, LevelSlots>>(levels);
+    case SampleType::s16:
+      return std::make_unique<WideHistogramKernel<std::int16_t, LevelSlots>>(levels);
+    case SampleType::f32:
+      break;
+  }
+  return std::make_unique<WideHistogramKernel<float, EdgeSlots>>(
+      EdgeSlots(node.as<primitives::Histogram>()->edges));
+}
+
+template <class T>
+class TileCountsKernel final : public SimdKernel {
+ public:
+  explicit TileCountsKernel(const Node& node) : grid_(node.as<primitives::TileCounts>()->grid) {}
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& scratch) const override {
+    std::optional<PixelTally<1>> tally;
+    if (sizeof(T) == 1) tally.emplace(scratch);
+    for (RowRange band{rows.begin, rows.begin}; band.end < rows.end; band.begin = band.end) {
+      const int tile_y = band.begin / grid_.tile_height;
+      band.end = std::min(rows.end, (tile_y + 1) * grid_.tile_height);
+      const std::int64_t area = std::int64_t{band.size()} * grid_.tile_width;
+      auto* counts = output.row<std::uint32_t>(tile_y);
+      for (int x = 0; x < grid_.tiles_x; ++x, counts += grid_.levels.count()) {
+        const Tile tile{inputs[0], band, x * grid_.tile_width, counts};
+        if constexpr (sizeof(T) == 1) {
+          if (area >= ByteTally::values) {
+            tally->start(area);
+            count_with(*tally, tile);
+            continue;
+          }
+        }
+        count_directly(tile);
+      }
+    }
+  }
+
+ private:
+  /// Some rows of one tile.
+  struct Tile {
+    const HostPlane& input;
+    RowRange rows;
+    int left;
+    std::uint32_t* counts;
+  };
+
+  /// Calls `add(samples, count)` for each row, and counts the padding to its right itself.
+  template <class Add>
+  void for_each_row(const Tile& tile, const Add& add) const {
+    const Shape& shape = tile.input.shape;
+    const auto [lowest, highest] = grid_.levels;
+    const int right = tile.left + grid_.tile_width;
+    const int inside = std::clamp(shape.width, tile.left, right);
+    for (int y = tile.rows.begin; y < tile.rows.end; ++y) {
+      const T* row = tile.input.template row<T>(border_index(y, shape.height, Border::reflect101));
+      if (inside > tile.left) add(row + tile.left, inside - tile.left);
+      for (int x = inside; x < right; ++x) {
+        const int sample = row[border_index(x, shape.width, Border::reflect101)];
+        ++tile.counts[std::clamp(sample, lowest, highest) - lowest];
+      }
+    }
+  }
+
+  void count_directly(const Tile& tile) const {
+    const SlotTable<std::uint32_t> table{tile.counts, grid_.levels.count(), 1};
+    for_each_row(tile, [&](const T* samples, int count) {
+      table.add(samples, nullptr, count, LevelSlots{grid_.levels});
+    });
+  }
+
+  void count_with(PixelTally<1>& tally, const Tile& tile) const {
+    for_each_row(tile, [&](const T* samples, int count) { tally.add(samples, nullptr, count); });
+    const std::uint32_t* counts = tally.finish()[0];
+    const auto [lowest, highest] = grid_.levels;
+    for (int value = lowest; value <= highest; ++value)
+      tile.counts[value - lowest] += counts[value];
+    tile.counts[0] += std::accumulate(counts, counts + lowest, 0U);
+    tile.counts[highest - lowest] +=
+        std::accumulate(counts + highest + 1, counts + ByteTally::values, 0U);
+  }
+
+  primitives::TileGrid grid_;
+};
+
+}  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif

@@ -1,0 +1,156 @@
+// Vector types, and moves between rows of samples and vectors.
+#if defined(PIXLANE_NONLINEAR_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef PIXLANE_NONLINEAR_VECTORS_INL
+#undef PIXLANE_NONLINEAR_VECTORS_INL
+#else
+#define PIXLANE_NONLINEAR_VECTORS_INL
+#endif
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "backends/cpu/targets.hpp"
+
+#include <hwy/highway.h>
+
+#include "backends/cpu/kernels.hpp"
+#include "core/integer_math.hpp"
+#include "primitives/arithmetic.hpp"
+
+#if PIXLANE_HAS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr hn::ScalableTag<std::uint8_t> d8;
+inline constexpr hn::ScalableTag<std::int16_t> d16;
+inline constexpr hn::ScalableTag<std::int32_t> d32;
+inline constexpr hn::ScalableTag<float> df;
+
+using Bytes = hn::Vec<hn::ScalableTag<std::uint8_t>>;
+using Words = hn::Vec<hn::ScalableTag<std::int16_t>>;
+using Ints = hn::Vec<hn::ScalableTag<std::int32_t>>;
+using Floats = hn::Vec<hn::ScalableTag<float>>;
+
+inline constexpr int byte_lanes = sizeof(Bytes);
+inline constexpr int word_lanes = byte_lanes / 2;
+inline constexpr int float_lanes = byte_lanes / 4;
+
+// For loops over a few vectors, which stay in registers only if the loop disappears.
+#define PIXLANE_EACH _Pragma("GCC unroll 64")
+
+class SimdKernel : public HostKernel {
+ public:
+  std::string variant() const final { return target_name(HWY_TARGET); }
+};
+
+/// Reads only `count` lanes. The others are 0.
+template <class D>
+HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, int count) {
+  constexpr int lanes = sizeof(hn::Vec<D>) / sizeof(*from);
+  if (HWY_LIKELY(count >= lanes)) return hn::LoadU(d, from);
+  std::array<hn::TFromD<D>, lanes> padded{};
+  std::copy_n(from, count, padded.begin());
+  return hn::LoadU(d, padded.data());
+}
+
+/// Writes only `count` lanes.
+template <class D>
+HWY_INLINE void store_first(hn::Vec<D> values, D d, hn::TFromD<D>* to, int count) {
+  constexpr int lanes = sizeof(hn::Vec<D>) / sizeof(*to);
+  if (HWY_LIKELY(count >= lanes)) return hn::StoreU(values, d, to);
+  std::array<hn::TFromD<D>, lanes> padded;
+  hn::StoreU(values, d, padded.data());
+  std::copy_n(padded.begin(), count, to);
+}
+
+template <class T>
+HWY_INLINE Ints load_widened(const T* from, int count = float_lanes) {
+  return hn::PromoteTo(d32, load_first(hn::Rebind<T, decltype(df)>(), from, count));
+}
+
+/// Clamps to the range of T.
+template <class T>
+HWY_INLINE void store_narrowed(Ints values, T* to, int count = float_lanes) {
+  const hn::Rebind<T, decltype(df)> narrow;
+  store_first(hn::DemoteTo(narrow, values), narrow, to, count);
+}
+
+/// The integer that a float holds once rounding_magic has been added to it.
+HWY_INLINE Ints without_magic(Floats shifted) {
+  return hn::Sub(hn::BitCast(d32, shifted),
+                 hn::Set(d32, std::bit_cast<std::int32_t>(primitives::rounding_magic)));
+}
+
+/// To nearest with ties to even, for magnitudes under 2^22.
+HWY_INLINE Ints round_small(Floats values) {
+  return without_magic(hn::Add(values, hn::Set(df, primitives::rounding_magic)));
+}
+
+/// From interleaved pixels to a row a channel, `stride` apart. Rounds `count` up to whole vectors.
+template <int Channels, class T>
+void split_channels(const T* pixels, int count, T* planes, std::ptrdiff_t stride) {
+  const hn::ScalableTag<T> d;
+  for (std::ptrdiff_t x = 0; x < count; x += byte_lanes / sizeof(T)) {
+    const T* from = pixels + x * Channels;
+    hn::Vec<decltype(d)> v[4];
+    if constexpr (Channels == 1) v[0] = hn::LoadU(d, from);
+    if constexpr (Channels == 2) hn::LoadInterleaved2(d, from, v[0], v[1]);
+    if constexpr (Channels == 3) hn::LoadInterleaved3(d, from, v[0], v[1], v[2]);
+    if constexpr (Channels == 4) hn::LoadInterleaved4(d, from, v[0], v[1], v[2], v[3]);
+    PIXLANE_EACH for (int c = 0; c < Channels; ++c) hn::StoreU(v[c], d, planes + c * stride + x);
+  }
+}
+
+/// The reverse of split_channels.
+template <int Channels, class T>
+void merge_channels(const T* planes, std::ptrdiff_t stride, int count, T* pixels) {
+  const hn::ScalableTag<T> d;
+  for (std::ptrdiff_t x = 0; x < count; x += byte_lanes / sizeof(T)) {
+    T* to = pixels + x * Channels;
+    hn::Vec<decltype(d)> v[4];
+    PIXLANE_EACH for (int c = 0; c < Channels; ++c) v[c] = hn::LoadU(d, planes + c * stride + x);
+    if constexpr (Channels == 1) hn::StoreU(v[0], d, to);
+    if constexpr (Channels == 2) hn::StoreInterleaved2(v[0], v[1], d, to);
+    if constexpr (Channels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, to);
+    if constexpr (Channels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, to);
+  }
+}
+
+/// For pieces of rows, which are too short for the processor to foresee.
+HWY_INLINE void prefetch(const void* first, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += cache_line_bytes) {
+    __builtin_prefetch(static_cast<const std::byte*>(first) + offset);
+  }
+}
+
+/// The width of the fewest equal blocks of at most `limit` columns that cover `width`.
+constexpr int block_width(int width, int limit) {
+  return divide_up(width, divide_up(width, limit));
+}
+
+/// Makes `Kernel<channels>`.
+template <template <int> class Kernel>
+std::unique_ptr<HostKernel> make_for_channels(const Node& node) {
+  switch (node.input_shapes[0].channels) {
+    case 1:
+      return std::make_unique<Kernel<1>>(node);
+    case 2:
+      return std::make_unique<Kernel<2>>(node);
+    case 3:
+      return std::make_unique<Kernel<3>>(node);
+    default:
+      return std::make_unique<Kernel<4>>(node);
+  }
+}
+
+}  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif
