@@ -33,7 +33,7 @@ HWY_INLINE const T* row_at(const std::byte* const* rows, int row, int x) {
 HWY_INLINE Words flip_sign(Words values) { return hn::Xor(values, hn::Set(di16, -32768)); }
 
 HWY_INLINE Words load_words(const std::int16_t* first, int vector) {
-  return hn::LoadU(di16, first + vector * lanes<std::int16_t>);
+  return in_register(hn::LoadU(di16, first + vector * lanes<std::int16_t>));
 }
 
 void sum_u8_columns(const std::byte* const* rows, FoldedTaps taps, int count, std::int16_t* sums) {
@@ -47,8 +47,8 @@ void sum_u8_columns(const std::byte* const* rows, FoldedTaps taps, int count, st
       const auto* first = row_at<std::uint8_t>(rows, tap.first, x);
       const auto* second = row_at<std::uint8_t>(rows, tap.second, x);
       for (int v = 0; v < unroll; ++v) {
-        const Bytes a = hn::LoadU(du8, first + v * lanes<std::uint8_t>);
-        const Bytes b = hn::LoadU(du8, second + v * lanes<std::uint8_t>);
+        const Bytes a = in_register(hn::LoadU(du8, first + v * lanes<std::uint8_t>));
+        const Bytes b = in_register(hn::LoadU(du8, second + v * lanes<std::uint8_t>));
         lower[v] = hn::Add(lower[v], weigh_byte_pairs(hn::InterleaveLower(du8, a, b), weight));
         upper[v] = hn::Add(upper[v], weigh_byte_pairs(hn::InterleaveUpper(du8, a, b), weight));
       }
@@ -216,7 +216,7 @@ void filter_pairs(const std::byte* const* rows, const PairedFilter& filter, int 
         const Words upper_weights = hn::BitCast(di16, hn::Set(di32, weights[0]));
         const Words lower_weights = hn::BitCast(di16, hn::Set(di32, weights[1]));
         for (int v = 0; v < unroll; ++v) {
-          const Words pairs = hn::BitCast(di16, hn::LoadU(di32, tap + v * lanes<std::int32_t>));
+          const Words pairs = in_register(hn::BitCast(di16, hn::LoadU(di32, tap + v * lanes<std::int32_t>)));
           upper[v] = add_pair_products(upper[v], pairs, upper_weights);
           lower[v] = add_pair_products(lower[v], pairs, lower_weights);
         }

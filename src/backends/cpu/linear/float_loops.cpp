@@ -93,7 +93,7 @@ HWY_INLINE void add_run(const float* tap, int step, std::span<const std::array<f
     const Floats upper_weight = hn::Set(df32, weight[0]);
     const Floats lower_weight = hn::Set(df32, weight[1]);
     for (int v = 0; v < sum_vectors; ++v) {
-      const Floats samples = hn::LoadU(df32, tap + v * lanes<float>);
+      const Floats samples = in_register(hn::LoadU(df32, tap + v * lanes<float>));
       if (Feeds != TapRun::Feeds::lower) upper[v] = hn::MulAdd(upper_weight, samples, upper[v]);
       if (Feeds != TapRun::Feeds::upper) lower[v] = hn::MulAdd(lower_weight, samples, lower[v]);
     }

@@ -47,6 +47,15 @@ using Floats = Vector<float>;
 template <class T>
 inline constexpr std::ptrdiff_t lanes = hn::MaxLanes(hn::ScalableTag<T>());
 
+/// For a vector that is used twice. GCC would load it for each use, and loads are the limit.
+template <class V>
+HWY_INLINE V in_register(V vector) {
+#if HWY_ARCH_X86
+  asm("" : "+v"(vector.raw));
+#endif
+  return vector;
+}
+
 /// Each lane of `sum` gains the products of the two words of `a` and `b` that lie in it.
 HWY_INLINE Ints add_pair_products(Ints sum, Words a, Words b) {
 #if HWY_TARGET == HWY_AVX3_DL
