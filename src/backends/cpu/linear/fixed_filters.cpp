@@ -69,7 +69,7 @@ class SeparableKernel : public LoopKernel<FixedLoops> {
     for (int j = 1; j < window_.height; ++j) ring.push(input.next());
     for (int y = rows.begin; y < rows.end; ++y) {
       ring.push(input.next());
-      filter_row(ring.rows(), sums, guard.writable(output.row(y)));
+      filter_row(ring.rows(), sums, guard.writable(output.row(y)), input.upcoming().rows[0]);
       guard.commit(output.row(y));
     }
   }
@@ -77,7 +77,8 @@ class SeparableKernel : public LoopKernel<FixedLoops> {
  protected:
   using Sums = std::array<std::int16_t*, 2>;
 
-  virtual void filter_row(const std::byte* const* rows, Sums sums, std::byte* out) const = 0;
+  virtual void filter_row(const std::byte* const* rows, Sums sums, std::byte* out,
+                          const std::byte* upcoming) const = 0;
 
   const primitives::Window& window_;
   RowMargins margins_;
@@ -99,14 +100,15 @@ class SeparableU8Kernel final : public SeparableKernel {
   }
 
  private:
-  void filter_row(const std::byte* const* rows, Sums sums, std::byte* out) const override {
+  void filter_row(const std::byte* const* rows, Sums sums, std::byte* out,
+                  const std::byte* upcoming) const override {
     loops().sum_u8_columns(rows, y_taps_, input_samples_, margins_.interior(sums[0]));
     const std::int16_t* columns = margins_.extend(sums[0], fill_);
     auto* samples = reinterpret_cast<std::uint8_t*>(out);
     if (shift_ <= 8) {
-      loops().finish_short_u8(columns, x_taps_, shift_, output_samples_, samples);
+      loops().finish_short_u8(columns, x_taps_, shift_, output_samples_, samples, upcoming);
     } else {
-      loops().finish_u8(columns, x_taps_, output_samples_, samples);
+      loops().finish_u8(columns, x_taps_, output_samples_, samples, upcoming);
     }
   }
 
@@ -124,13 +126,14 @@ class SeparableU16Kernel final : public SeparableKernel {
         y_taps_(fold(node.as<FixedSeparable>()->y_taps, 1, word_weights)) {}
 
  private:
-  void filter_row(const std::byte* const* rows, Sums sums, std::byte* out) const override {
+  void filter_row(const std::byte* const* rows, Sums sums, std::byte* out,
+                  const std::byte* upcoming) const override {
     const auto [high, low] = sums;
     loops().sum_u16_columns(rows, y_taps_, input_samples_, margins_.interior(high),
                             margins_.interior(low));
     loops().finish_u16(margins_.extend(high, to_word(window_.fill)),
                        margins_.extend(low, to_word(0)), x_taps_, output_samples_,
-                       reinterpret_cast<std::uint16_t*>(out));
+                       reinterpret_cast<std::uint16_t*>(out), upcoming);
   }
 
   std::vector<FoldedTap> x_taps_;
@@ -186,7 +189,7 @@ class DenseKernel final : public LoopKernel<FixedLoops> {
     for (int y = rows.begin; y < rows.end; y += 2) {
       push_pair();
       loops().filter_pairs(ring.rows(), filter_, output.shape.row_samples(),
-                           writer.writable<std::uint8_t>(y));
+                           writer.writable<std::uint8_t>(y), input.upcoming().rows);
       writer.commit(y);
     }
   }

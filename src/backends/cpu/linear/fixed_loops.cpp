@@ -72,11 +72,13 @@ HWY_INLINE void sum_along(const std::int16_t* words, FoldedTaps taps, std::int32
   }
 }
 
-void finish_u8(const std::int16_t* sums, FoldedTaps taps, int count, std::uint8_t* out) {
+void finish_u8(const std::int16_t* sums, FoldedTaps taps, int count, std::uint8_t* out,
+               const std::byte* upcoming) {
   // The words' offset times the sum of the taps, and a half for rounding.
   constexpr std::int32_t start = 32768 * 256 + 32768;
   for (int next = 0; next < count; next += unroll * word_lanes) {
     const int x = block_start(next, unroll * word_lanes, count);
+    prefetch<unroll * word_lanes>(upcoming + x);
     WideSum totals[unroll];
     sum_along(sums + x, taps, start, totals);
     for (int v = 0; v < unroll; v += 2) {
@@ -91,11 +93,12 @@ HWY_INLINE Words shift_unsigned(Words values, int shift) {
 }
 
 void finish_short_u8(const std::int16_t* sums, FoldedTaps taps, int shift, int count,
-                     std::uint8_t* out) {
+                     std::uint8_t* out, const std::byte* upcoming) {
   constexpr int vectors = 2 * unroll;
   const Words half = hn::Set(di16, static_cast<std::int16_t>(1 << (shift - 1)));
   for (int next = 0; next < count; next += vectors * word_lanes) {
     const int x = block_start(next, vectors * word_lanes, count);
+    prefetch<vectors * word_lanes>(upcoming + x);
     Words totals[vectors];
     for (Words& total : totals) total = half;
     for (const FoldedTap& tap : taps) {
@@ -139,11 +142,12 @@ void sum_u16_columns(const std::byte* const* rows, FoldedTaps taps, int count, s
 }
 
 void finish_u16(const std::int16_t* high, const std::int16_t* low, FoldedTaps taps, int count,
-                std::uint16_t* out) {
+                std::uint16_t* out, const std::byte* upcoming) {
   // What the low words' offset takes from the carry, and a half for rounding.
   constexpr std::int32_t start = 32768 + 32768;
   for (int next = 0; next < count; next += unroll * word_lanes) {
     const int x = block_start(next, unroll * word_lanes, count);
+    prefetch<unroll * byte_lanes>(upcoming + x * sizeof(std::uint16_t));
     WideSum lows[unroll];
     WideSum highs[unroll];
     sum_along(low + x, taps, 0, lows);
@@ -202,10 +206,11 @@ class SumRounder {
 };
 
 void filter_pairs(const std::byte* const* rows, const PairedFilter& filter, int count,
-                  std::array<std::uint8_t*, 2> out) {
+                  std::array<std::uint8_t*, 2> out, std::array<const std::byte*, 2> upcoming) {
   const SumRounder rounder(filter);
   for (int next = 0; next < count; next += unroll * int_lanes) {
     const int x = block_start(next, unroll * int_lanes, count);
+    for (const std::byte* row : upcoming) prefetch<unroll * int_lanes>(row + x);
     Ints upper[unroll];
     Ints lower[unroll];
     for (int v = 0; v < unroll; ++v) upper[v] = lower[v] = hn::Set(di32, filter.bias);
@@ -216,7 +221,8 @@ void filter_pairs(const std::byte* const* rows, const PairedFilter& filter, int 
         const Words upper_weights = hn::BitCast(di16, hn::Set(di32, weights[0]));
         const Words lower_weights = hn::BitCast(di16, hn::Set(di32, weights[1]));
         for (int v = 0; v < unroll; ++v) {
-          const Words pairs = in_register(hn::BitCast(di16, hn::LoadU(di32, tap + v * lanes<std::int32_t>)));
+          const Words pairs =
+              in_register(hn::BitCast(di16, hn::LoadU(di32, tap + v * lanes<std::int32_t>)));
           upper[v] = add_pair_products(upper[v], pairs, upper_weights);
           lower[v] = add_pair_products(lower[v], pairs, lower_weights);
         }

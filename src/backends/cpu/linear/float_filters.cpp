@@ -79,17 +79,19 @@ class SumWriter {
         writer_(output, rows, scratch),
         values_{take_float_row(shape_, scratch), take_float_row(shape_, scratch)} {}
 
-  void write(int y, const std::byte* const* rows, const FloatSums& sums) const {
+  void write(int y, const std::byte* const* rows, const FloatSums& sums, Upcoming upcoming) const {
     const int count = shape_.row_samples();
     if (shape_.type == SampleType::f32) {
-      loops_.sum(rows, sums, count, writer_.writable<float>(y));
+      loops_.sum(rows, sums, count, writer_.writable<float>(y), upcoming);
     } else {
-      loops_.sum(rows, sums, count, values_);
+      loops_.sum(rows, sums, count, values_, upcoming);
       const auto out = writer_.writable<std::byte>(y);
       for (int k = 0; k < 2; ++k) loops_.store(values_[k], shape_.type, levels_, count, out[k]);
     }
     writer_.commit(y);
   }
+
+  Upcoming upcoming(int y) const { return writer_.upcoming(y); }
 
  private:
   const FloatLoops& loops_;
@@ -129,10 +131,10 @@ class SeparableKernel final : public LoopKernel<FloatLoops> {
       push_row();
       push_row();
       loops().sum(ring.rows(), column_taps_.sums(shape.channels, 0), shape.row_samples(),
-                  {margins_.interior(upper), margins_.interior(lower)});
+                  {margins_.interior(upper), margins_.interior(lower)}, writer.upcoming(y));
       const std::array columns{reinterpret_cast<const std::byte*>(margins_.extend(upper, 0.0F)),
                                reinterpret_cast<const std::byte*>(margins_.extend(lower, 0.0F))};
-      writer.write(y, columns.data(), row_taps_.sums(shape.channels, 0));
+      writer.write(y, columns.data(), row_taps_.sums(shape.channels, 0), input.upcoming());
     }
   }
 
@@ -167,7 +169,7 @@ class DenseKernel final : public LoopKernel<FloatLoops> {
     for (int y = rows.begin; y < rows.end; y += 2) {
       push_row();
       push_row();
-      writer.write(y, ring.rows(), taps_.sums(shape.channels, filter_.delta));
+      writer.write(y, ring.rows(), taps_.sums(shape.channels, filter_.delta), input.upcoming());
     }
   }
 

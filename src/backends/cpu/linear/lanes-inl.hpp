@@ -15,7 +15,10 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+
+#include "core/host_memory.hpp"
 
 #if PIXLANE_HAS_SIMD
 
@@ -47,6 +50,11 @@ using Floats = Vector<float>;
 template <class T>
 inline constexpr std::ptrdiff_t lanes = hn::MaxLanes(hn::ScalableTag<T>());
 
+template <std::size_t Bytes>
+HWY_INLINE void prefetch(const std::byte* first) {
+  for (std::size_t i = 0; i < Bytes; i += cache_line_bytes) __builtin_prefetch(first + i);
+}
+
 /// For a vector that is used twice. GCC would load it for each use, and loads are the limit.
 template <class V>
 HWY_INLINE V in_register(V vector) {
@@ -64,6 +72,9 @@ HWY_INLINE Ints add_pair_products(Ints sum, Words a, Words b) {
   return sum;
 #elif HWY_ARCH_X86
   return hn::Add(sum, Ints{PIXLANE_X86(madd_epi16)(a.raw, b.raw)});
+#elif HWY_ARCH_ARM_A64
+  const int32x4_t lower = vmull_s16(vget_low_s16(a.raw), vget_low_s16(b.raw));
+  return hn::Add(sum, Ints(vpaddq_s32(lower, vmull_high_s16(a.raw, b.raw))));
 #else
   const hn::Half<decltype(di16)> half;
   const Ints lower =

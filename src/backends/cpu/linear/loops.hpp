@@ -22,6 +22,13 @@ constexpr int block_start(int next, int block, int count) {
   return std::min(next, std::max(count - block, 0));
 }
 
+/// Two image rows that are needed next. A loop that works in the cache prefetches its `upcoming`
+/// rows as it goes, or the memory would stand idle.
+struct Upcoming {
+  std::array<const std::byte*, 2> rows{};
+  std::size_t sample_bytes = 1;
+};
+
 /// Two taps of a symmetric filter that share a weight: two rows, or two offsets along a row.
 struct FoldedTap {
   int first = 0;
@@ -55,22 +62,23 @@ struct FixedLoops {
   void (*sum_u8_columns)(const std::byte* const* rows, FoldedTaps taps, int count,
                          std::int16_t* sums);
   /// Sums of words along a row, rounded from 16 fractional bits.
-  void (*finish_u8)(const std::int16_t* sums, FoldedTaps taps, int count, std::uint8_t* out);
+  void (*finish_u8)(const std::int16_t* sums, FoldedTaps taps, int count, std::uint8_t* out,
+                    const std::byte* upcoming);
   /// The same from `shift` fractional bits, at most 8, so that 16 bits hold every sum.
   void (*finish_short_u8)(const std::int16_t* sums, FoldedTaps taps, int shift, int count,
-                          std::uint8_t* out);
+                          std::uint8_t* out, const std::byte* upcoming);
 
   /// Sums of u16 columns, as high and low words.
   void (*sum_u16_columns)(const std::byte* const* rows, FoldedTaps taps, int count,
                           std::int16_t* high, std::int16_t* low);
   /// Sums of those along a row, rounded from 32 fractional bits.
   void (*finish_u16)(const std::int16_t* high, const std::int16_t* low, FoldedTaps taps, int count,
-                     std::uint16_t* out);
+                     std::uint16_t* out, const std::byte* upcoming);
 
   /// Makes a row for a PairedFilter from two u8 rows.
   void (*pair_rows)(const std::byte* upper, const std::byte* lower, int count, std::int32_t* pairs);
   void (*filter_pairs)(const std::byte* const* rows, const PairedFilter& filter, int count,
-                       std::array<std::uint8_t*, 2> out);
+                       std::array<std::uint8_t*, 2> out, std::array<const std::byte*, 2> upcoming);
 };
 
 /// Neighbouring taps in one input row that feed the same of two output rows.
@@ -100,7 +108,7 @@ struct FloatLoops {
   void (*store)(const float* row, SampleType type, primitives::Levels levels, int count,
                 std::byte* out);
   void (*sum)(const std::byte* const* rows, const FloatSums& sums, int count,
-              std::array<float*, 2> out);
+              std::array<float*, 2> out, Upcoming upcoming);
 
   /// These take `count` samples of pixels with 2 or 4 channels.
   void (*premultiply)(const float* row, int channels, float opaque, int count, float* out);

@@ -45,6 +45,10 @@ void RowPairWriter::commit(int y) const {
   guards_[1].commit(row(y + 1));
 }
 
+Upcoming RowPairWriter::upcoming(int y) const {
+  return {{row(y), row(y + 1)}, sample_bytes(output_.shape.type)};
+}
+
 InputRows::InputRows(const HostPlane& input, const primitives::Window& window, RowRange rows,
                      int held, Scratch& scratch)
     : input_(input),
@@ -61,9 +65,17 @@ InputRows::InputRows(const HostPlane& input, const primitives::Window& window, R
   });
 }
 
+const std::byte* InputRows::row_or_fill(int y) const {
+  const auto* row = bordered_row<std::byte>(input_, window_, std::min(y, last_y_));
+  return row != nullptr ? row : fill_row_;
+}
+
+Upcoming InputRows::upcoming() const {
+  return {{row_or_fill(y_), row_or_fill(y_ + 1)}, sample_bytes(input_.shape.type)};
+}
+
 const std::byte* InputRows::next() {
-  const auto* row = bordered_row<std::byte>(input_, window_, std::min(y_++, last_y_));
-  if (row == nullptr) return fill_row_;
+  const std::byte* row = row_or_fill(y_++);
   if (copies_ == nullptr) return row;
   std::byte* copy = copies_ + next_copy_ * padded_row_bytes(input_.shape);
   next_copy_ = (next_copy_ + 1) % held_;

@@ -53,6 +53,8 @@ class RowPairWriter {
   }
   void commit(int y) const;
 
+  Upcoming upcoming(int y) const;
+
  private:
   std::byte* row(int y) const { return y < end_ ? output_.row(y) : discarded_; }
 
@@ -73,7 +75,12 @@ class InputRows {
   /// pairs.
   const std::byte* next();
 
+  /// The rows of the next two calls.
+  Upcoming upcoming() const;
+
  private:
+  const std::byte* row_or_fill(int y) const;
+
   const HostPlane& input_;
   const primitives::Window& window_;
   int y_;
