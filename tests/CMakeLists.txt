@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-add_library(pixlane_test_support STATIC support/environment.cpp)
+add_library(pixlane_test_support STATIC support/devices.cpp support/environment.cpp support/frames.cpp)
 target_include_directories(pixlane_test_support PUBLIC .)
 target_link_libraries(pixlane_test_support PUBLIC pixlane_internal GTest::gtest GTest::gtest_main)
 target_compile_definitions(pixlane_test_support PRIVATE
@@ -12,6 +12,8 @@ function(pixlane_add_test name)
   target_link_libraries(${name} PRIVATE pixlane_test_support)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
+
+add_subdirectory(library)
 
 if(PIXLANE_BUILD_TOOL)
   add_subdirectory(io)

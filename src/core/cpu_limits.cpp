@@ -62,4 +62,13 @@ int usable_cpus() {
   return std::max(1, std::min(cpus, quota.value_or(cpus)));
 }
 
+std::string processor_name() {
+  std::ifstream description("/proc/cpuinfo");
+  for (std::string line; std::getline(description, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "CPU";
+}
+
 }  // namespace pixlane

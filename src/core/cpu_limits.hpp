@@ -13,4 +13,7 @@ int usable_cpus();
 /// rounded up. `root` is put before /proc and /sys.
 std::optional<int> cgroup_cpu_quota(const std::string& root = "");
 
+/// The processor's model name, or "CPU" if the system does not say.
+std::string processor_name();
+
 }  // namespace pixlane

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <utility>
 
 #include <pixlane/format.hpp>
+
+#include "core/host_memory.hpp"
 
 namespace pixlane {
 
@@ -50,6 +55,32 @@ struct HostPlane {
     return reinterpret_cast<T*>(rows != nullptr ? rows[y] : data + y * stride);
   }
 };
+
+/// An uninitialised plane with no padding.
+struct OwnedHostPlane {
+  explicit OwnedHostPlane(const Shape& shape)
+      : memory(allocate_host(shape.bytes())),
+        plane{shape, memory.get(), static_cast<std::ptrdiff_t>(shape.row_bytes())} {}
+
+  HostBytes memory;
+  HostPlane plane;
+};
+
+inline void copy_rows(const HostPlane& from, const HostPlane& to, RowRange rows) {
+  for (int y = rows.begin; y < rows.end; ++y) {
+    std::memcpy(to.row(y), from.row(y), from.shape.row_bytes());
+  }
+}
+
+/// Whether two strided planes may share a byte.
+inline bool overlap(const HostPlane& a, const HostPlane& b) {
+  const auto extent = [](const HostPlane& plane) {
+    const auto top = reinterpret_cast<std::uintptr_t>(plane.data);
+    const auto bottom = reinterpret_cast<std::uintptr_t>(plane.row(plane.shape.height - 1));
+    return std::pair(std::min(top, bottom), std::max(top, bottom) + plane.shape.row_bytes());
+  };
+  return extent(a).first < extent(b).second && extent(b).first < extent(a).second;
+}
 
 /// Calls `visit(T{})` with the C++ type of a sample.
 template <class Visitor>

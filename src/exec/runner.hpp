@@ -24,8 +24,8 @@ class Runner {
   /// Each node and what implements it, such as "bilateral_u8/avx2".
   virtual std::vector<std::string> kernel_names() const = 0;
 
-  /// Returns when the outputs are written. An output in host memory may be the very plane that the
-  /// input of the same index is; otherwise nothing overlaps.
+  /// Returns when the outputs are written. In host memory, either each output is the very plane
+  /// that the input of the same index is, or nothing overlaps.
   virtual void run(std::span<const Operand> inputs, std::span<const Operand> outputs) = 0;
 };
 

@@ -11,6 +11,8 @@ namespace pixlane {
 /// Names an image plane or a table in a graph. The inputs come first, then each node's result.
 using ValueId = int;
 
+inline constexpr int max_node_inputs = 4;
+
 /// One use of a primitive. A table is shaped as a u8 plane whose rows follow each other with no
 /// padding and start on an 8-byte boundary.
 struct Node {

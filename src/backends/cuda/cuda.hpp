@@ -1,0 +1,9 @@
+#pragma once
+
+#include "device/device.hpp"
+
+namespace pixlane::cuda {
+
+const Backend& backend();
+
+}  // namespace pixlane::cuda

@@ -1,0 +1,1 @@
+target_sources(pixlane PRIVATE not_built.cpp)

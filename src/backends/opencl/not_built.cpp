@@ -1,0 +1,25 @@
+#include "backends/opencl/opencl.hpp"
+#include "core/fail.hpp"
+
+namespace pixlane::opencl {
+namespace {
+
+class NotBuilt final : public Backend {
+ public:
+  const std::vector<DeviceInfo>& devices() const override { return devices_; }
+  Device& open(int /*index*/) const override {
+    fail(ErrorCode::device_unavailable, "{}", devices_[0].detail);
+  }
+
+ private:
+  std::vector<DeviceInfo> devices_{{"opencl", false, "", "this pixlane was built without opencl"}};
+};
+
+}  // namespace
+
+const Backend& backend() {
+  static const NotBuilt none;
+  return none;
+}
+
+}  // namespace pixlane::opencl

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "core/function_ref.hpp"
+#include "device/host_kernel.hpp"
+#include "exec/runner.hpp"
+
+namespace pixlane {
+
+/// One node after another, on whole planes and one thread, with the plain code.
+std::unique_ptr<Runner> make_reference_runner(std::shared_ptr<const Graph> graph);
+
+/// Chains of nodes strip by strip, in bands on up to `threads` threads.
+std::unique_ptr<Runner> make_strip_runner(
+    std::shared_ptr<const Graph> graph, int threads,
+    FunctionRef<std::unique_ptr<HostKernel>(const Node&)> make_kernel);
+
+}  // namespace pixlane

@@ -1,0 +1,136 @@
+#include "exec/schedule.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "primitives/footprint.hpp"
+
+namespace pixlane {
+namespace {
+
+/// Repeating such a node in a later pass costs less than storing its result.
+bool is_cheap(const Node& node) {
+  return node.as<primitives::Shuffle>() != nullptr || node.as<primitives::Luma>() != nullptr;
+}
+
+class Scheduler {
+ public:
+  explicit Scheduler(const Graph& graph)
+      : graph_(graph),
+        stored_(graph.value_count()),
+        written_in_(graph.value_count(), -1),
+        last_read_(graph.value_count(), -1) {
+    std::fill_n(stored_.begin(), graph.input_count(), true);
+    for (const Node& node : graph.nodes()) {
+      if (!makes_table(node)) continue;
+      store(ancestry(node.inputs, is_cheap).sources);
+      store({node.output});
+    }
+    store({graph.outputs().begin(), graph.outputs().end()});
+  }
+
+  Schedule assign_homes(bool in_place) && {
+    std::vector<Home> homes(graph_.value_count());
+    std::vector<ValueId> tenants(graph_.outputs().size(), -1);
+    for (ValueId input = 0; input < graph_.input_count(); ++input) {
+      homes[input] = {Home::Kind::input, input};
+      if (in_place) tenants[input] = input;
+    }
+    for (Pass& pass : passes_) {
+      for (const ValueId target : pass.targets) {
+        const int plane = plane_for(target, tenants);
+        homes[target] = {plane < 0 ? Home::Kind::own : Home::Kind::output, plane};
+        if (plane < 0) continue;
+        if (std::count(pass.sources.begin(), pass.sources.end(), tenants[plane]) != 0) {
+          pass.overwritten.push_back(tenants[plane]);
+        }
+        tenants[plane] = target;
+      }
+    }
+    return {std::move(passes_), std::move(homes)};
+  }
+
+ private:
+  struct Ancestry {
+    std::set<ValueId> computed;
+    std::set<ValueId> sources;
+  };
+
+  /// Walks up from `pending` through the unstored values whose nodes `passes` accepts.
+  Ancestry ancestry(std::vector<ValueId> pending, bool (*passes)(const Node&) = nullptr) const {
+    Ancestry found;
+    while (!pending.empty()) {
+      const ValueId value = pending.back();
+      pending.pop_back();
+      if (stored_[value] || (passes != nullptr && !passes(graph_.producer(value)))) {
+        found.sources.insert(value);
+      } else if (found.computed.insert(value).second) {
+        const std::vector<ValueId>& inputs = graph_.producer(value).inputs;
+        pending.insert(pending.end(), inputs.begin(), inputs.end());
+      }
+    }
+    return found;
+  }
+
+  /// Images of one height share a pass, and so their common work, unless one needs another.
+  void store(const std::set<ValueId>& values) {
+    std::vector<ValueId> group;
+    for (const ValueId value : values) {
+      if (stored_[value]) continue;
+      const std::set<ValueId> needed = ancestry({value}).computed;
+      if (std::any_of(group.begin(), group.end(), [&](ValueId member) {
+            return needed.contains(member) ||
+                   graph_.shape(member).height != graph_.shape(value).height;
+          })) {
+        add_pass(group);
+        group.clear();
+      }
+      group.push_back(value);
+    }
+    if (!group.empty()) add_pass(group);
+  }
+
+  void add_pass(const std::vector<ValueId>& targets) {
+    const auto index = static_cast<int>(passes_.size());
+    const Ancestry found = ancestry(targets);
+    Pass& pass = passes_.emplace_back();
+    pass.targets = targets;
+    pass.sources.assign(found.sources.begin(), found.sources.end());
+    for (const ValueId value : found.computed) pass.nodes.push_back(graph_.node_index(value));
+    for (const ValueId source : pass.sources) last_read_[source] = index;
+    for (const ValueId target : targets) {
+      stored_[target] = true;
+      written_in_[target] = index;
+    }
+  }
+
+  /// The output plane that is `value`'s own, or that is free for as long as it is needed; or -1.
+  int plane_for(ValueId value, const std::vector<ValueId>& tenants) const {
+    const std::vector<ValueId>& outputs = graph_.outputs();
+    const auto own = std::find(outputs.begin(), outputs.end(), value);
+    if (own != outputs.end()) return static_cast<int>(own - outputs.begin());
+    if (graph_.is_table(value)) return -1;
+    for (int plane = 0; plane < std::ssize(outputs); ++plane) {
+      const bool vacant = tenants[plane] < 0 || last_read_[tenants[plane]] <= written_in_[value];
+      if (vacant && graph_.shape(outputs[plane]) == graph_.shape(value) &&
+          last_read_[value] <= written_in_[outputs[plane]]) {
+        return plane;
+      }
+    }
+    return -1;
+  }
+
+  const Graph& graph_;
+  std::vector<Pass> passes_;
+  std::vector<bool> stored_;     ///< By value, as are the next two.
+  std::vector<int> written_in_;  ///< A pass.
+  std::vector<int> last_read_;
+};
+
+}  // namespace
+
+Schedule make_schedule(const Graph& graph, bool in_place) {
+  return Scheduler(graph).assign_homes(in_place);
+}
+
+}  // namespace pixlane

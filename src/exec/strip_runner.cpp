@@ -1,0 +1,134 @@
+#include <array>
+#include <cstring>
+#include <optional>
+
+#include "core/parallel.hpp"
+#include "exec/host_runners.hpp"
+#include "exec/strip_worker.hpp"
+#include "primitives/footprint.hpp"
+
+namespace pixlane {
+namespace {
+
+void add_counts(const HostPlane& part, const HostPlane& total) {
+  const auto* from = part.row<std::uint64_t>(0);
+  auto* to = total.row<std::uint64_t>(0);
+  const std::size_t count = total.shape.bytes() / sizeof(std::uint64_t);
+  for (std::size_t i = 0; i < count; ++i) to[i] += from[i];
+}
+
+class StripRunner final : public Runner {
+ public:
+  StripRunner(std::shared_ptr<const Graph> graph, int threads,
+              FunctionRef<std::unique_ptr<HostKernel>(const Node&)> make_kernel)
+      : graph_(std::move(graph)),
+        threads_(threads),
+        stored_(graph_->value_count()),
+        own_(graph_->value_count()) {
+    for (const Node& node : graph_->nodes()) kernels_.push_back(make_kernel(node));
+    for (ValueId value = 0; value < graph_->value_count(); ++value) {
+      band_edges_.emplace_back(graph_->shape(value));
+    }
+  }
+
+  std::vector<std::string> kernel_names() const override {
+    std::vector<std::string> names;
+    for (std::size_t index = 0; index < kernels_.size(); ++index) {
+      names.push_back(node_name(graph_->nodes()[index]) + "/" + kernels_[index]->variant());
+    }
+    return names;
+  }
+
+  void run(std::span<const Operand> inputs, std::span<const Operand> outputs) override {
+    const bool in_place = inputs[0].plane.data == outputs[0].plane.data;
+    std::optional<Schedule>& schedule = schedules_[in_place ? 1 : 0];
+    if (!schedule) schedule = make_schedule(*graph_, in_place);
+    for (ValueId value = 0; value < graph_->value_count(); ++value) {
+      const Home home = schedule->homes[value];
+      if (home.kind == Home::Kind::input) stored_[value] = inputs[home.plane].plane;
+      if (home.kind == Home::Kind::output) stored_[value] = outputs[home.plane].plane;
+      if (home.kind == Home::Kind::own) {
+        if (!own_[value]) own_[value].emplace(graph_->shape(value));
+        stored_[value] = own_[value]->plane;
+      }
+    }
+    for (const Pass& pass : schedule->passes) run_pass(pass);
+  }
+
+ private:
+  struct Thread {
+    explicit Thread(const Graph& graph) : worker(graph) {}
+
+    StripWorker worker;
+    std::optional<OwnedHostPlane> counts;  ///< This thread's share of a Histogram.
+    bool has_counted = false;
+  };
+
+  void run_pass(const Pass& pass) {
+    const Banding banding = choose_banding(*graph_, pass, threads_);
+    while (std::ssize(state_) < banding.threads)
+      state_.push_back(std::make_unique<Thread>(*graph_));
+    for (const ValueId source : pass.overwritten) save_band_edges(source, banding);
+    const Sweep sweep{*graph_, kernels_, pass, banding, stored_, band_edges_};
+    const Node& last = graph_->producer(pass.targets.back());
+    const HostPlane& target = stored_[last.output];
+    if (accumulates(last)) std::memset(target.data, 0, target.shape.bytes());
+    const bool counts_apart = last.as<primitives::Histogram>() != nullptr;
+    for (const auto& thread : state_) thread->has_counted = false;
+
+    parallel_for(banding.band_count(), banding.threads, [&](int band, int worker) {
+      Thread& thread = *state_[worker];
+      thread.worker.run_band(sweep, banding.band(band),
+                             counts_apart && worker > 0 ? &counts_of(thread, target) : nullptr);
+    });
+    for (const auto& thread : state_) {
+      if (thread->has_counted) add_counts(thread->counts->plane, target);
+    }
+  }
+
+  static const HostPlane& counts_of(Thread& thread, const HostPlane& total) {
+    if (!thread.has_counted) {
+      if (!thread.counts || thread.counts->plane.shape != total.shape) {
+        thread.counts.emplace(total.shape);
+      }
+      std::memset(thread.counts->plane.data, 0, total.shape.bytes());
+      thread.has_counted = true;
+    }
+    return thread.counts->plane;
+  }
+
+  /// A band reads past its ends into rows that its neighbours overwrite, and a border sends it back
+  /// to rows at the frame's ends that it may have overwritten itself.
+  void save_band_edges(ValueId source, const Banding& banding) {
+    RowCache& edges = band_edges_[source];
+    const HostPlane& plane = stored_[source];
+    edges.clear();
+    if (banding.reach == 0) return;
+    for (int index = 0; index < banding.band_count(); ++index) {
+      const RowRange band = banding.band(index);
+      for (int y = band.begin; y < band.end; ++y) {
+        if (std::min(y - band.begin, band.end - 1 - y) > banding.reach) continue;
+        std::memcpy(edges.add(y), plane.row(y), plane.shape.row_bytes());
+      }
+    }
+  }
+
+  std::shared_ptr<const Graph> graph_;
+  int threads_;
+  std::vector<std::unique_ptr<HostKernel>> kernels_;  ///< By node.
+  std::array<std::optional<Schedule>, 2> schedules_;  ///< Apart, and in place.
+  std::vector<HostPlane> stored_;                     ///< By value, as are the next two.
+  std::vector<std::optional<OwnedHostPlane>> own_;
+  std::vector<RowCache> band_edges_;
+  std::vector<std::unique_ptr<Thread>> state_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_strip_runner(
+    std::shared_ptr<const Graph> graph, int threads,
+    FunctionRef<std::unique_ptr<HostKernel>(const Node&)> make_kernel) {
+  return std::make_unique<StripRunner>(std::move(graph), threads, make_kernel);
+}
+
+}  // namespace pixlane

@@ -1,0 +1,82 @@
+// A stage is defined once. Parsing, help, checks and lowering all come from that definition.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <pixlane/stages.hpp>
+
+#include "core/fail.hpp"
+
+namespace pixlane::ops {
+
+class Lowering;
+
+/// A member of a typed stage. Its type decides how text is read into it.
+using Field = std::variant<int*, double*, Pair<int>*, Pair<double>*, Amount*, Kernel*, Border*, On*,
+                           ConvolveMode*, std::optional<SampleType>*>;
+
+enum class Need { optional, required };
+
+struct Parameter {
+  std::string_view name;
+  Field field;
+  std::string_view help;
+  Need need = Need::optional;
+};
+
+/// Refers to the stage that it was made from. Errors need not name the stage: the caller adds that.
+struct Definition {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<SampleType> types;
+  std::vector<Parameter> parameters;
+  /// Checks what does not depend on the frame. Numbers are already known to be finite.
+  std::function<void()> check;
+  std::function<void(Lowering&)> lower;
+};
+
+Definition define(Copy& stage);
+Definition define(Gaussian& stage);
+Definition define(Filter2d& stage);
+Definition define(Convolve& stage);
+Definition define(Bilateral& stage);
+Definition define(Equalize& stage);
+Definition define(Clahe& stage);
+
+inline Definition define(Stage& stage) {
+  return std::visit([](auto& typed) { return define(typed); }, stage);
+}
+
+inline std::vector<SampleType> all_sample_types() {
+  return {SampleType::u8, SampleType::u16, SampleType::s16, SampleType::f32};
+}
+
+inline Parameter border_parameter(Border& border) {
+  return {"border", &border, "What lies beyond the edge."};
+}
+
+inline Parameter on_parameter(On& on) {
+  return {"on", &on, "Whether to work on each channel or on brightness alone."};
+}
+
+inline Parameter dtype_parameter(std::optional<SampleType>& dtype) {
+  return {"dtype", &dtype, "The output's type, by default the input's. Values are not rescaled."};
+}
+
+inline Parameter bits_parameter(int& bits) {
+  return {"bits", &bits, "How many bits the samples use; 0 is the frame's depth."};
+}
+
+inline void check_bits(int bits) {
+  require(bits >= 0 && bits <= 16, "bits must be 1 to 16, or 0 for the frame's depth, not {}",
+          bits);
+}
+
+/// Runs `action`, and puts the stage's name before the message of any Error that it throws.
+void in_stage(std::string_view name, const std::function<void()>& action);
+
+}  // namespace pixlane::ops

@@ -1,0 +1,20 @@
+// Parameter values as text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ops/definition.hpp"
+
+namespace pixlane::ops {
+
+/// Reads `text` into the parameter's field. Throws Error, naming the parameter, if it cannot.
+void assign(const Parameter& parameter, std::string_view text);
+
+/// Throws Error, naming the parameter, if it holds NaN, an infinity or a malformed kernel.
+void check_value(const Parameter& parameter);
+
+/// With the field's present value as the default.
+ParameterInfo describe(const Parameter& parameter);
+
+}  // namespace pixlane::ops

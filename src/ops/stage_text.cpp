@@ -1,0 +1,105 @@
+// Stages by name: the text form, and their descriptions.
+#include <algorithm>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "ops/definition.hpp"
+#include "ops/fields.hpp"
+#include "ops/lower.hpp"
+
+namespace pixlane {
+namespace {
+
+std::vector<Stage> default_stages() {
+  return []<std::size_t... Index>(std::index_sequence<Index...>) {
+    return std::vector<Stage>{Stage(std::in_place_index<Index>)...};
+  }
+  (std::make_index_sequence<std::variant_size_v<Stage>>());
+}
+
+Stage stage_named(std::string_view name) {
+  std::vector<std::string> known;
+  for (Stage& stage : default_stages()) {
+    known.emplace_back(ops::define(stage).name);
+    if (known.back() == name) return stage;
+  }
+  fail(ErrorCode::invalid_argument, "unknown stage {}: {}", quote(name), suggest(name, known));
+}
+
+/// The non-empty pieces between `separators` that stand outside single quotes, which are kept.
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> pieces(1);
+  bool quoted = false;
+  for (const char letter : text) {
+    if (letter == '\'') quoted = !quoted;
+    if (!quoted && separators.find(letter) != std::string_view::npos) {
+      pieces.emplace_back();
+    } else {
+      pieces.back() += letter;
+    }
+  }
+  require(!quoted, "a single quote is not closed in {}", quote(text));
+  std::erase(pieces, "");
+  return pieces;
+}
+
+void assign_settings(const ops::Definition& definition, std::string_view settings) {
+  std::vector<std::string> keys;
+  for (const ops::Parameter& parameter : definition.parameters) keys.emplace_back(parameter.name);
+  std::vector<bool> given(keys.size());
+  for (std::string& setting : split(settings, ",")) {
+    std::erase(setting, '\'');
+    const std::size_t equals = setting.find('=');
+    require(equals != std::string::npos, "expected key=value, not {}", quote(setting));
+    const std::string key = setting.substr(0, equals);
+    const std::size_t index = std::find(keys.begin(), keys.end(), key) - keys.begin();
+    require(index < keys.size(), "unknown key {}: {}", quote(key), suggest(key, keys));
+    require(!given[index], "{} is given twice", key);
+    given[index] = true;
+    ops::assign(definition.parameters[index], setting.substr(equals + 1));
+  }
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    require(given[index] || definition.parameters[index].need == ops::Need::optional,
+            "{} is required", keys[index]);
+  }
+}
+
+StageInfo describe(Stage stage) {
+  const ops::Definition definition = ops::define(stage);
+  StageInfo info{
+      std::string(definition.name), std::string(definition.summary), definition.types, {}};
+  for (const ops::Parameter& parameter : definition.parameters) {
+    info.parameters.push_back(ops::describe(parameter));
+  }
+  return info;
+}
+
+}  // namespace
+
+Stage parse_stage(std::string_view word) {
+  const std::size_t colon = word.find(':');
+  Stage stage = stage_named(word.substr(0, colon));
+  const ops::Definition definition = ops::define(stage);
+  ops::in_stage(definition.name, [&] {
+    assign_settings(definition, colon == std::string_view::npos ? "" : word.substr(colon + 1));
+  });
+  ops::validate(stage);
+  return stage;
+}
+
+std::vector<Stage> parse_stages(std::string_view text) {
+  std::vector<Stage> stages;
+  for (const std::string& word : split(text, " \t\r\n")) stages.push_back(parse_stage(word));
+  return stages;
+}
+
+std::vector<StageInfo> describe_stages() {
+  std::vector<StageInfo> infos;
+  for (const Stage& stage : default_stages()) infos.push_back(describe(stage));
+  return infos;
+}
+
+StageInfo describe_stage(std::string_view name) { return describe(stage_named(name)); }
+
+}  // namespace pixlane

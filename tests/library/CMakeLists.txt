@@ -1,0 +1,3 @@
+pixlane_add_test(library_test
+  equality_test.cpp
+  random_cases.cpp)
