@@ -19,9 +19,7 @@ namespace {
 
 /// A vector of pixels, channel by channel.
 template <class T>
-struct Pixels {
-  Vector<T> channel[4];
-};
+using Pixels = Vector<T>[4];
 
 template <class T>
 HWY_INLINE Vector<T> load_plane(const std::byte* row, int x) {
@@ -37,20 +35,20 @@ template <class T, std::ptrdiff_t Channels>
 HWY_INLINE void load_pixels(const std::byte* row, int x, Pixels<T>& pixels) {
   const hn::ScalableTag<T> d;
   const T* first = reinterpret_cast<const T*>(row) + x * Channels;
-  auto& c = pixels.channel;
-  if constexpr (Channels == 2) hn::LoadInterleaved2(d, first, c[0], c[1]);
-  if constexpr (Channels == 3) hn::LoadInterleaved3(d, first, c[0], c[1], c[2]);
-  if constexpr (Channels == 4) hn::LoadInterleaved4(d, first, c[0], c[1], c[2], c[3]);
+  if constexpr (Channels == 2) hn::LoadInterleaved2(d, first, pixels[0], pixels[1]);
+  if constexpr (Channels == 3) hn::LoadInterleaved3(d, first, pixels[0], pixels[1], pixels[2]);
+  if constexpr (Channels == 4)
+    hn::LoadInterleaved4(d, first, pixels[0], pixels[1], pixels[2], pixels[3]);
 }
 
 template <class T, std::ptrdiff_t Channels>
 HWY_INLINE void store_pixels(const Pixels<T>& pixels, std::byte* row, int x) {
   const hn::ScalableTag<T> d;
   T* first = reinterpret_cast<T*>(row) + x * Channels;
-  const auto& c = pixels.channel;
-  if constexpr (Channels == 2) hn::StoreInterleaved2(c[0], c[1], d, first);
-  if constexpr (Channels == 3) hn::StoreInterleaved3(c[0], c[1], c[2], d, first);
-  if constexpr (Channels == 4) hn::StoreInterleaved4(c[0], c[1], c[2], c[3], d, first);
+  if constexpr (Channels == 2) hn::StoreInterleaved2(pixels[0], pixels[1], d, first);
+  if constexpr (Channels == 3) hn::StoreInterleaved3(pixels[0], pixels[1], pixels[2], d, first);
+  if constexpr (Channels == 4)
+    hn::StoreInterleaved4(pixels[0], pixels[1], pixels[2], pixels[3], d, first);
 }
 
 template <class T, int Channels>
@@ -59,7 +57,7 @@ void split(const std::byte* row, int count, std::array<std::byte*, 4> planes) {
     const int x = block_start(next, lanes<T>, count);
     Pixels<T> pixels;
     load_pixels<T, Channels>(row, x, pixels);
-    for (int c = 0; c < Channels; ++c) store_plane<T>(pixels.channel[c], planes[c], x);
+    for (int c = 0; c < Channels; ++c) store_plane<T>(pixels[c], planes[c], x);
   }
 }
 
@@ -68,7 +66,7 @@ void merge(std::array<const std::byte*, 4> planes, int count, std::byte* out) {
   for (int next = 0; next < count; next += lanes<T>) {
     const int x = block_start(next, lanes<T>, count);
     Pixels<T> pixels;
-    for (int c = 0; c < Channels; ++c) pixels.channel[c] = load_plane<T>(planes[c], x);
+    for (int c = 0; c < Channels; ++c) pixels[c] = load_plane<T>(planes[c], x);
     store_pixels<T, Channels>(pixels, out, x);
   }
 }
@@ -133,7 +131,7 @@ void luma(const std::byte* row, const primitives::Luma& rule, SampleType type, i
     const int x = block_start(next, lanes<T>, count);
     Pixels<T> pixels;
     load_pixels<T, Channels>(row, x, pixels);
-    store_plane<T>(weigh(pixels.channel[0], pixels.channel[1], pixels.channel[2]), out, x);
+    store_plane<T>(weigh(pixels[0], pixels[1], pixels[2]), out, x);
   }
 }
 
@@ -142,7 +140,7 @@ HWY_INLINE void add_change(Pixels<T>& pixels, Vector<T> before, Vector<T> after,
                            primitives::Levels levels, SampleType type) {
   if constexpr (std::is_floating_point_v<T>) {
     const Floats change = hn::Sub(after, before);
-    for (int c = 0; c < 3; ++c) pixels.channel[c] = hn::Add(pixels.channel[c], change);
+    for (int c = 0; c < 3; ++c) pixels[c] = hn::Add(pixels[c], change);
   } else {
     // This offset makes s16 unsigned. One of the gain and the loss is 0, so saturating is exact.
     const int offset = sizeof(T) == 2 && type == SampleType::s16 ? 32768 : 0;
@@ -153,9 +151,8 @@ HWY_INLINE void add_change(Pixels<T>& pixels, Vector<T> before, Vector<T> after,
     const auto gain = hn::SaturatedSub(hn::Xor(after, sign), hn::Xor(before, sign));
     const auto loss = hn::SaturatedSub(hn::Xor(before, sign), hn::Xor(after, sign));
     for (int c = 0; c < 3; ++c) {
-      const auto moved =
-          hn::SaturatedSub(hn::SaturatedAdd(hn::Xor(pixels.channel[c], sign), gain), loss);
-      pixels.channel[c] = hn::Xor(hn::Min(hn::Max(moved, lowest), highest), sign);
+      const auto moved = hn::SaturatedSub(hn::SaturatedAdd(hn::Xor(pixels[c], sign), gain), loss);
+      pixels[c] = hn::Xor(hn::Min(hn::Max(moved, lowest), highest), sign);
     }
   }
 }

@@ -77,6 +77,11 @@ class SeparableKernel : public LoopKernel<FixedLoops> {
  protected:
   using Sums = std::array<std::int16_t*, 2>;
 
+  const RowMargins& margins() const { return margins_; }
+  int input_samples() const { return input_samples_; }
+  int output_samples() const { return output_samples_; }
+
+ private:
   virtual void filter_row(const std::byte* const* rows, Sums sums, std::byte* out,
                           const std::byte* upcoming) const = 0;
 
@@ -96,19 +101,19 @@ class SeparableU8Kernel final : public SeparableKernel {
     x_taps_ = fold(filter.x_taps, node.shape.channels, word_weights, x_dropped);
     y_taps_ = fold(filter.y_taps, 1, byte_weights, y_dropped);
     shift_ = 16 - x_dropped - y_dropped;
-    fill_ = to_word(window_.fill << (8 - y_dropped));
+    fill_ = to_word(filter.window.fill << (8 - y_dropped));
   }
 
  private:
   void filter_row(const std::byte* const* rows, Sums sums, std::byte* out,
                   const std::byte* upcoming) const override {
-    loops().sum_u8_columns(rows, y_taps_, input_samples_, margins_.interior(sums[0]));
-    const std::int16_t* columns = margins_.extend(sums[0], fill_);
+    loops().sum_u8_columns(rows, y_taps_, input_samples(), margins().interior(sums[0]));
+    const std::int16_t* columns = margins().extend(sums[0], fill_);
     auto* samples = reinterpret_cast<std::uint8_t*>(out);
     if (shift_ <= 8) {
-      loops().finish_short_u8(columns, x_taps_, shift_, output_samples_, samples, upcoming);
+      loops().finish_short_u8(columns, x_taps_, shift_, output_samples(), samples, upcoming);
     } else {
-      loops().finish_u8(columns, x_taps_, output_samples_, samples, upcoming);
+      loops().finish_u8(columns, x_taps_, output_samples(), samples, upcoming);
     }
   }
 
@@ -123,21 +128,22 @@ class SeparableU16Kernel final : public SeparableKernel {
   SeparableU16Kernel(const Node& node, const FixedLoops& loops)
       : SeparableKernel(node, loops),
         x_taps_(fold(node.as<FixedSeparable>()->x_taps, node.shape.channels, word_weights)),
-        y_taps_(fold(node.as<FixedSeparable>()->y_taps, 1, word_weights)) {}
+        y_taps_(fold(node.as<FixedSeparable>()->y_taps, 1, word_weights)),
+        high_fill_(to_word(node.as<FixedSeparable>()->window.fill)) {}
 
  private:
   void filter_row(const std::byte* const* rows, Sums sums, std::byte* out,
                   const std::byte* upcoming) const override {
     const auto [high, low] = sums;
-    loops().sum_u16_columns(rows, y_taps_, input_samples_, margins_.interior(high),
-                            margins_.interior(low));
-    loops().finish_u16(margins_.extend(high, to_word(window_.fill)),
-                       margins_.extend(low, to_word(0)), x_taps_, output_samples_,
-                       reinterpret_cast<std::uint16_t*>(out), upcoming);
+    loops().sum_u16_columns(rows, y_taps_, input_samples(), margins().interior(high),
+                            margins().interior(low));
+    loops().finish_u16(margins().extend(high, high_fill_), margins().extend(low, to_word(0)),
+                       x_taps_, output_samples(), reinterpret_cast<std::uint16_t*>(out), upcoming);
   }
 
   std::vector<FoldedTap> x_taps_;
   std::vector<FoldedTap> y_taps_;
+  std::int16_t high_fill_;
 };
 
 /// The windows of two neighbouring output rows cover one more row than the filter has.

@@ -161,6 +161,10 @@ HWY_INLINE void store_blocks(Words lower, Words upper, std::int16_t* out) {
 
 /// 32-bit sums for a vector of words, in the order that interleaving leaves them.
 struct WideSum {
+  // GCC gives implicit constructors no target attributes, which NEON's vectors need.
+  HWY_INLINE WideSum() {}
+  HWY_INLINE WideSum(Ints lower_sums, Ints upper_sums) : lower(lower_sums), upper(upper_sums) {}
+
   Ints lower;
   Ints upper;
 };
