@@ -1,0 +1,164 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <algorithm>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "core/fail.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+
+namespace pixlane::cli {
+namespace {
+
+/// CLI11's own conversion reads 010 as octal and an empty word as 0.
+double number_for(const std::string& option, const std::string& text) {
+  const std::optional<double> value = parse_number(text);
+  require(value.has_value(), "{} takes a number, not {}", option, quote(text));
+  return value.value_or(0);
+}
+
+void add_integer(CLI::App& app, const std::string& option, int& target, int least, int most,
+                 const std::string& help) {
+  const auto store = [=, &target](const std::string& text) {
+    const double value = parse_number(text).value_or(least - 1);
+    require(value >= least && value <= most && value == static_cast<int>(value),
+            "{} takes a whole number from {} to {}, not {}", option, least, most, quote(text));
+    target = static_cast<int>(value);
+  };
+  app.add_option_function<std::string>(option, store, help)->type_name("N");
+}
+
+void add_common(CLI::App& app, Common& common) {
+  app.add_option("--device", common.options.device,
+                 "auto (the default), cpu, cuda[:N], opencl[:N] or reference");
+  add_integer(app, "--threads", common.options.threads, 0, max_threads,
+              "The most CPU threads to use; 0 is all that are allowed");
+  app.add_flag("--reproducible", common.options.reproducible,
+               "Make f32 results the same bit for bit on every device");
+  app.add_flag("-y,--overwrite", common.overwrite, "Replace an existing output");
+  app.add_flag("--json", common.json, "Print the result as JSON");
+}
+
+CLI::App* add_command(CLI::App& parent, RunCommand& run) {
+  CLI::App* app = parent.add_subcommand("run", "Filter an image, an array or a video");
+  app->add_option("INPUT", run.input, "PNG, JPEG, NPY or Y4M; - is standard input")->required();
+  app->add_option("OUTPUT", run.output, ".png, .jpg, .npy or .y4m; - is a Y4M pipe")->required();
+  app->add_option("STAGE", run.stages, "name or name:key=value,key=value; see pixlane ops")
+      ->required();
+  add_integer(*app, "--quality", run.write.quality, 1, 100, "JPEG quality; the default is 95");
+  app->add_option("--format", run.write.type, "png, jpg, npy or y4m, whatever OUTPUT is called");
+  app->add_flag("--alpha", run.read.alpha, "The last of an array's 2 or 4 channels is opacity");
+  app->add_flag("-q,--quiet", run.quiet, "Do not say where it ran and how fast");
+  app->footer(
+      "Example: pixlane run in.jpg out.png bilateral:d=9,sigma_color=30,sigma_space=3 "
+      "clahe:clip=2");
+  return app;
+}
+
+CLI::App* add_command(CLI::App& parent, HistogramCommand& histogram) {
+  CLI::App* app =
+      parent.add_subcommand("histogram", "Count each channel's values, over all frames");
+  app->add_option("INPUT", histogram.input, "PNG, JPEG, NPY or Y4M; - is standard input")
+      ->required();
+  add_integer(*app, "--bins", histogram.binning.bins, 1, max_histogram_bins,
+              "The default is one bin a value, or 256 for f32");
+  const auto store_range = [&histogram](const CLI::results_t& ends) {
+    histogram.binning.range =
+        ValueRange{number_for("--range", ends.at(0)), number_for("--range", ends.at(1))};
+    return true;
+  };
+  app->add_option("--range", store_range, "Count from LO up to, but not including, HI")
+      ->type_size(2)
+      ->type_name("LO HI");
+  app->add_option("--mask", histogram.mask, "Count only where this gray u8 image is not 0")
+      ->type_name("FILE");
+  app->add_option("--plot", histogram.plot, "Also draw the counts")->type_name("FILE.svg");
+  return app;
+}
+
+CLI::App* add_command(CLI::App& parent, DevicesCommand& /*devices*/) {
+  return parent.add_subcommand("devices", "List the devices, and say why any back end is missing");
+}
+
+CLI::App* add_command(CLI::App& parent, OpsCommand& ops) {
+  CLI::App* app = parent.add_subcommand("ops", "Describe the stages and their parameters");
+  app->add_option("NAME", ops.name, "Only this stage");
+  app->add_flag("--markdown", ops.markdown, "Print Markdown tables");
+  return app;
+}
+
+CLI::App* add_command(CLI::App& parent, DemoCommand& demo) {
+  CLI::App* app = parent.add_subcommand("demo", "Clean up a noisy 4K scene on each device");
+  app->add_option("FILE", demo.input, "Your photo or Y4M video, in place of the built-in scene");
+  app->add_option("--output-dir", demo.output_dir,
+                  "Where the results go; the default is pixlane-demo")
+      ->type_name("FOLDER");
+  return app;
+}
+
+/// Adds a command that becomes the invocation's once its arguments have been read.
+template <class Command>
+void add(CLI::App& parent, Invocation& invocation) {
+  const auto command = std::make_shared<Command>();
+  CLI::App* app = add_command(parent, *command);
+  add_common(*app, invocation.common);
+  app->allow_extras();
+  app->callback([app, command, &invocation] {
+    for (const std::string& extra : app->remaining()) {
+      if (extra == "--") continue;
+      require(extra.starts_with('-'), "{}: unexpected argument {}", app->get_name(), quote(extra));
+      std::vector<std::string> known;
+      for (const CLI::Option* option : app->get_options()) {
+        for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+      }
+      fail(ErrorCode::invalid_argument, "{}: unknown option {}; {}", app->get_name(), quote(extra),
+           suggest(extra, known));
+    }
+    invocation.command = *command;
+  });
+}
+
+void require_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> known;
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  if (word == "-h" || word == "--help" || word == "--version" ||
+      std::ranges::count(known, word) != 0)
+    return;
+  require(!word.empty() && !word.starts_with('-'),
+          "the command comes first, and is one of {}; see pixlane --help", join(known, ", "));
+  fail(ErrorCode::invalid_argument, "unknown command {}; {}", quote(word), suggest(word, known));
+}
+
+}  // namespace
+
+std::optional<Invocation> parse_arguments(int argc, char** argv) {
+  Invocation invocation;
+  CLI::App app("Real-time image and video filters on SIMD CPU, CUDA and OpenCL", "pixlane");
+  app.set_version_flag("--version", fmt::format("pixlane {}", version()));
+  app.require_subcommand(1);
+  add<RunCommand>(app, invocation);
+  add<HistogramCommand>(app, invocation);
+  add<DevicesCommand>(app, invocation);
+  add<OpsCommand>(app, invocation);
+  add<DemoCommand>(app, invocation);
+
+  const std::string first = argc > 1 ? argv[1] : "";
+  require_command(app, first);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion& answer) {
+    print_result(std::string(answer.what()) + '\n');
+    return std::nullopt;
+  } catch (const CLI::Success&) {
+    print_result(app.help());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    fail(ErrorCode::invalid_argument, "{}; see pixlane {} --help", error.what(), first);
+  }
+  return invocation;
+}
+
+}  // namespace pixlane::cli

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <pixlane/device.hpp>
+#include <pixlane/histogram.hpp>
+
+#include "io/stream.hpp"
+
+namespace pixlane::cli {
+
+/// The options that every command takes.
+struct Common {
+  Options options;
+  bool overwrite = false;
+  bool json = false;
+};
+
+struct RunCommand {
+  std::string input;
+  std::string output;
+  std::vector<std::string> stages;
+  io::ReadOptions read;
+  io::WriteOptions write;
+  bool quiet = false;
+};
+
+struct HistogramCommand {
+  std::string input;
+  Binning binning;
+  std::string mask;
+  std::string plot;
+};
+
+struct DevicesCommand {};
+
+struct OpsCommand {
+  std::string name;
+  bool markdown = false;
+};
+
+struct DemoCommand {
+  std::string input;
+  std::string output_dir = "pixlane-demo";
+};
+
+struct Invocation {
+  std::variant<RunCommand, HistogramCommand, DevicesCommand, OpsCommand, DemoCommand> command;
+  Common common;
+};
+
+/// Returns nothing if it has answered --help or --version. Wrong usage throws Error with
+/// ErrorCode::invalid_argument.
+std::optional<Invocation> parse_arguments(int argc, char** argv);
+
+void execute(const RunCommand& command, const Common& common);
+void execute(const HistogramCommand& command, const Common& common);
+void execute(const DevicesCommand& command, const Common& common);
+void execute(const OpsCommand& command, const Common& common);
+void execute(const DemoCommand& command, const Common& common);
+
+}  // namespace pixlane::cli

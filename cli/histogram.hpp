@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <pixlane/histogram.hpp>
+
+namespace pixlane::cli {
+
+/// The counts of all of a file's frames.
+struct FileHistogram {
+  Format format;
+  std::int64_t frames = 0;
+  Histogram histogram;
+};
+
+/// Such as "red", "Y" or "channel 2".
+std::vector<std::string> channel_names(const Format& format);
+
+/// A bar chart for a terminal. Neighbouring bins are summed where there are too many to read.
+std::string text_chart(const FileHistogram& counted);
+
+/// A stand-alone SVG picture with a curve for each channel.
+std::string svg_chart(const FileHistogram& counted);
+
+}  // namespace pixlane::cli

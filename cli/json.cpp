@@ -1,0 +1,109 @@
+#include "json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "demo.hpp"
+#include "histogram.hpp"
+#include "run.hpp"
+
+namespace pixlane::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Paths and drivers' names need not be UTF-8.
+std::string as_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json describe(const Format& format) {
+  return {{"width", format.width},       {"height", format.height},
+          {"channels", format.channels}, {"type", to_string(format.type)},
+          {"bits", format.depth()},      {"description", to_string(format)}};
+}
+
+Json describe(const RunReport& report) {
+  return {{"device", report.device},
+          {"kernels", report.kernels ? Json(*report.kernels) : Json::array()},
+          {"uploads", report.uploads},
+          {"downloads", report.downloads}};
+}
+
+Json describe(const StageInfo& stage) {
+  Json json{{"name", stage.name},
+            {"summary", stage.summary},
+            {"types", Json::array()},
+            {"parameters", Json::array()}};
+  for (const SampleType type : stage.types) json["types"].push_back(to_string(type));
+  for (const ParameterInfo& parameter : stage.parameters) {
+    json["parameters"].push_back({{"name", parameter.name},
+                                  {"values", parameter.values},
+                                  {"default", parameter.default_value},
+                                  {"required", parameter.required},
+                                  {"help", parameter.help}});
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const RunSummary& summary) {
+  Json json = describe(summary.report);
+  json.update({{"input", describe(summary.input)},
+               {"output", describe(summary.output)},
+               {"frames", summary.frames},
+               {"filter_seconds", summary.filter_seconds},
+               {"total_seconds", summary.total_seconds},
+               {"frames_per_second", summary.frames_per_second()},
+               {"megapixels_per_second", summary.megapixels_per_second()}});
+  return as_line(json);
+}
+
+std::string to_json(const FileHistogram& counted) {
+  const Histogram& histogram = counted.histogram;
+  Json json{{"input", describe(counted.format)},
+            {"frames", counted.frames},
+            {"channels", channel_names(counted.format)},
+            {"bins", histogram.channels.front().counts.size()},
+            {"range", {histogram.range.low, histogram.range.high}}};
+  for (const ChannelHistogram& channel : histogram.channels) {
+    json["under"].push_back(channel.under);
+    json["over"].push_back(channel.over);
+    json["nan"].push_back(channel.nan);
+    json["counts"].push_back(channel.counts);
+  }
+  return as_line(json);
+}
+
+std::string to_json(const std::vector<DeviceInfo>& devices) {
+  Json list = Json::array();
+  for (const DeviceInfo& device : devices) {
+    list.push_back({{"id", device.id},
+                    {"available", device.available},
+                    {"name", device.name},
+                    {"detail", device.detail},
+                    {"is_gpu", device.is_gpu},
+                    {"memory_bytes", device.memory_bytes}});
+  }
+  return as_line({{"devices", list}});
+}
+
+std::string to_json(const std::vector<StageInfo>& stages) {
+  Json list = Json::array();
+  for (const StageInfo& stage : stages) list.push_back(describe(stage));
+  return as_line({{"stages", list}});
+}
+
+std::string to_json(const DemoResult& demo) {
+  Json runs = Json::array();
+  for (const DemoRun& run : demo.runs) {
+    runs.push_back(describe(run.report));
+    runs.back().update({{"requested", run.requested}, {"seconds", run.seconds}});
+  }
+  return as_line({{"input", describe(demo.format)},
+                  {"runs", runs},
+                  {"before", demo.before},
+                  {"after", demo.after}});
+}
+
+}  // namespace pixlane::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <pixlane/device.hpp>
+#include <pixlane/stages.hpp>
+
+namespace pixlane::cli {
+
+struct DemoResult;
+struct FileHistogram;
+struct RunSummary;
+
+// What --json prints, each as one line. Scripts rely on these keys: add to them, never rename.
+std::string to_json(const RunSummary& summary);
+std::string to_json(const FileHistogram& counted);
+std::string to_json(const std::vector<DeviceInfo>& devices);
+std::string to_json(const std::vector<StageInfo>& stages);
+std::string to_json(const DemoResult& demo);
+
+}  // namespace pixlane::cli
