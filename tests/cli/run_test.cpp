@@ -1,0 +1,167 @@
+#include <csignal>
+
+#include <pixlane/pipeline.hpp>
+
+#include "cli/tool.hpp"
+
+namespace pixlane::test {
+namespace {
+
+std::string noisy_video(int frames) {
+  const Format format{.width = 161, .height = 91, .channels = 3, .layout = Layout::yuv420};
+  std::string video = "YUV4MPEG2 W161 H91 F30:1 Ip A1:1 C420mpeg2 XCOLORRANGE=FULL\n";
+  for (int frame = 1; frame <= frames; ++frame)
+    video += "FRAME\n" + random_bytes(format.bytes(), frame);
+  return video;
+}
+
+class RunCommand : public ToolTest {
+ protected:
+  RunCommand() {
+    io::write_image(folder / "in.png", picture);
+    file("in.y4m", noisy_video(3));
+  }
+
+  Frame picture = frame_of_noise({.width = 67, .height = 53, .channels = 3});
+};
+
+TEST_F(RunCommand, GivesTheLibrarysResultWithOptionsAnywhere) {
+  const Outcome outcome = shell(
+      "pixlane run --threads 2 in.png --device=cpu out.NPY gaussian:sigma=1.5 -y clahe:clip=2 "
+      "--reproducible");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(samples_in("out.NPY"), bytes_of(Pipeline("gaussian:sigma=1.5 clahe:clip=2",
+                                                     {.device = "reference"})(picture)));
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_TRUE(contains(outcome.err, "ran on cpu with "));
+  EXPECT_TRUE(contains(outcome.err, "Mpixel/s"));
+}
+
+TEST_F(RunCommand, APhotoAndAVideoGetTheSameBytesOnEveryDevice) {
+  SKIP_WITHOUT_DATA();
+  const auto filter = [&](const std::string& device) {
+    output_of(fmt::format(
+        "set -- bilateral:d=9,sigma_color=30,sigma_space=3 clahe:clip=2 -y --device {}\n"
+        "pixlane run \"$DATA/photos/retina.jpg\" out.png \"$@\" &&\n"
+        "pixlane run \"$DATA/video-derived/odd_161x91_420.y4m\" out.y4m \"$@\"",
+        device));
+    return read_bytes(folder / "out.png") + read_bytes(folder / "out.y4m");
+  };
+  const std::string expected = filter("auto");
+  EXPECT_TRUE(samples_in("out.png") !=
+              bytes_of(io::read_image(data_folder() / "photos/retina.jpg").frame));
+  for (const DeviceInfo& device : devices()) {
+    EXPECT_TRUE(!device.available || filter(device.id) == expected) << device.id;
+  }
+}
+
+TEST_F(RunCommand, HiddenColourBleedsOnlyThroughPlainChannels) {
+  using Samples = std::vector<std::uint8_t>;
+  const std::string pixels = bytes_of(Samples{255, 0, 0, 255, 0, 255, 0, 0});
+  file("a.npy", npy_file("|u1", "(1, 2, 4)", pixels));
+  io::write_image(
+      folder / "a.png",
+      FrameView({.width = 2, .height = 1, .channels = 4, .alpha = true}, pixels.data()));
+  file("a, b.csv", "0.25,0.5,0.25\n");
+  const auto smooth = [&](const std::string& input) {
+    output_of("pixlane run -y " + input +
+              " out.npy \"filter2d:kernel='a, b.csv',border=replicate\"");
+    return samples_in("out.npy");
+  };
+  const std::string weighted = bytes_of(Samples{255, 0, 0, 191, 255, 0, 0, 64});
+  EXPECT_EQ(smooth("a.png"), weighted);
+  EXPECT_EQ(smooth("a.npy --alpha"), weighted);
+  EXPECT_EQ(smooth("a.npy"), bytes_of(Samples{191, 64, 0, 191, 64, 191, 0, 64}));
+}
+
+TEST_F(RunCommand, VideoFlowsThroughPipesWithNothingElseOnStandardOutput) {
+  output_of("pixlane run in.y4m out.y4m gaussian:sigma=1");
+  const std::string expected = read_bytes(folder / "out.y4m");
+  EXPECT_TRUE(expected != noisy_video(3));
+  const Outcome piped =
+      shell("cat in.y4m | pixlane run - - copy -q | pixlane run - - gaussian:sigma=1 --json");
+  EXPECT_TRUE(piped.out == expected);
+  EXPECT_TRUE(piped.err.starts_with('{') && contains(piped.err, "\"frames\":3")) << piped.err;
+  EXPECT_TRUE(output_of("pixlane run in.y4m /dev/stdout copy --json") == noisy_video(3));
+}
+
+TEST_F(RunCommand, PipesAndDevicesAreWrittenInPlace) {
+  output_of("mkfifo pipe; timeout 60 cat pipe >got.png & pixlane run in.png pipe copy && wait");
+  EXPECT_EQ(samples_in("got.png"), bytes_of(picture));
+  EXPECT_TRUE(std::filesystem::is_fifo(folder / "pipe"));
+  output_of("cat in.png | pixlane run - - copy --format npy >got.npy");
+  EXPECT_EQ(samples_in("got.npy"), bytes_of(picture));
+  EXPECT_TRUE(contains(output_of("pixlane run in.png /dev/null copy --json"), "\"frames\":1"));
+}
+
+TEST_F(RunCommand, AnExistingOutputIsKeptUnlessAskedAndMayBeTheInput) {
+  expect_failure("pixlane run in.y4m in.y4m gaussian:sigma=1", 1, "give -y");
+  file("cut.y4m", noisy_video(2) + "FRAME\nabc");
+  expect_failure("pixlane run cut.y4m in.y4m copy -y", 1, "truncated");
+  EXPECT_TRUE(read_bytes(folder / "in.y4m") == noisy_video(3));
+  output_of(
+      "pixlane run in.y4m out.y4m equalize && pixlane run in.y4m in.y4m equalize --overwrite");
+  EXPECT_TRUE(read_bytes(folder / "in.y4m") == read_bytes(folder / "out.y4m"));
+}
+
+TEST_F(RunCommand, WrongUsageExitsWithTwo) {
+  const std::string run = "pixlane run in.png out.png ";
+  expect_failure(run + "gausian:sigma=1", 2, "did you mean 'gaussian'");
+  expect_failure(run + "gaussian:sigam=1", 2, "did you mean 'sigma'");
+  expect_failure(run + "gaussian:ksize=4", 2, "ksize");
+  expect_failure(run + "gaussian:sigma=nan", 2, "sigma");
+  expect_failure(run + "bilateral:d=5", 2, "sigma_color");
+  expect_failure(run + "copy --devise cpu", 2, "did you mean '--device'");
+  expect_failure(run + "copy --device abacus", 2, "abacus");
+  expect_failure(run + "copy --threads -1", 2, "--threads");
+  expect_failure(run + "copy --quality 101", 2, "--quality");
+  expect_failure(run, 2, "STAGE");
+  expect_failure("pixlane run in.png out.gif copy", 2, "'gif'");
+  expect_failure("pixlane histgram", 2, "did you mean 'histogram'");
+  expect_failure("pixlane devices all", 2, "unexpected argument 'all'");
+  expect_failure("pixlane", 2, "--help");
+}
+
+TEST_F(RunCommand, FailureExitsWithOneAndLeavesNoFile) {
+  file("cut.png", read_bytes(folder / "in.png").substr(0, 5000));
+  file("absurd.y4m", "YUV4MPEG2 W2000000000 H2000000000\nFRAME\n");
+  expect_failure("pixlane run cut.png out.png copy", 1, "'cut.png' is truncated");
+  expect_failure("head -c 30000 in.y4m | pixlane run - out.y4m copy", 1, "in frame 2");
+  expect_failure("pixlane run absurd.y4m out.y4m copy", 1, "too large");
+  expect_failure("pixlane run missing.png out.png copy", 1, "'missing.png': No such file");
+  expect_failure("pixlane run in.png out.png filter2d:kernel=missing.csv", 1, "missing.csv");
+  expect_failure("pixlane run in.y4m out.png copy", 1, "write .y4m");
+  expect_failure("CUDA_VISIBLE_DEVICES= \"$PIXLANE\" run in.png out.png copy --device cuda", 1,
+                 "cuda");
+}
+
+TEST_F(RunCommand, AWriteThatFailsIsReported) {
+  for (const std::string type : {"png", "jpg", "npy"}) {
+    expect_failure("pixlane run in.png /dev/full copy --format " + type, 1, "No space left");
+    expect_failure("ulimit -f 2; pixlane run in.png out." + type + " copy --device cpu", 1,
+                   "File too large");
+  }
+  expect_failure("pixlane ops >/dev/full", 1, "No space left");
+  file("long.y4m", noisy_video(100));
+  const Outcome closed = shell("{ pixlane run long.y4m - copy; echo \"status $?\" >&2; } | true");
+  EXPECT_TRUE(contains(closed.err, "closed the pipe\nstatus 1"));
+}
+
+TEST_F(RunCommand, ASignalLeavesNoPartialOutput) {
+  for (const int signal_number : {SIGINT, SIGTERM}) {
+    // The tool runs in the foreground, since a shell makes background jobs ignore SIGINT.
+    const auto inherited = std::signal(signal_number, SIG_DFL);
+    const Outcome outcome = shell(fmt::format(
+        "{{ cat in.y4m\n"
+        "  for try in $(seq 3000); do [ -s .pixlane-*.part ] && break; sleep 0.01; done\n"
+        "  kill -{} $(cat pid); rm pid\n"
+        "}} | sh -c 'echo $$ >pid; exec \"$0\" run - out.y4m copy' \"$PIXLANE\"; exit $?",
+        signal_number));
+    std::signal(signal_number, inherited);
+    EXPECT_EQ(outcome.status, 128 + signal_number) << outcome.err;
+    EXPECT_EQ(file_count(), 2);
+  }
+}
+
+}  // namespace
+}  // namespace pixlane::test
