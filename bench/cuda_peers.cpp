@@ -1,0 +1,50 @@
+#include "cuda_peers.hpp"
+
+#include "cuda_calls.hpp"
+#include "cuda_kernels.hpp"
+
+namespace pixlane::bench {
+namespace {
+
+std::vector<DeviceCall> cub_calls(const FilterCase& filter, const CudaPlace& place) {
+  if (!filter.is_histogram() || filter.format.type != SampleType::u8) return {};
+  cudaStream_t stream = enter_stream(place);
+  const auto enqueue = [stream, &device = place.device, scratch = std::shared_ptr<Buffer>(),
+                        bytes = std::size_t{0}](const DevicePlane& input,
+                                                const DevicePlane& output) mutable {
+    const CubImage image{samples<std::uint8_t>(input), input.shape.width, input.shape.height,
+                         input.shape.channels, static_cast<std::size_t>(input.stride)};
+    // Only in the warm-up: the size depends on the stride.
+    if (!scratch) {
+      check(cub_histogram(nullptr, bytes, image, samples<int>(output), stream));
+      scratch = device.allocate(bytes);
+    }
+    check(cub_histogram(scratch->handle(), bytes, image, samples<int>(output), stream));
+  };
+  return {{{"CUB HistogramEven"}, enqueue}};
+}
+
+std::vector<DeviceCall> copy_calls(const FilterCase& filter, const CudaPlace& place) {
+  cudaStream_t stream = enter_stream(place);
+  const auto enqueue = [stream](const DevicePlane& input, const DevicePlane& output) {
+    check(cudaMemcpyAsync(samples<std::byte>(output), samples<std::byte>(input),
+                          input.stride * input.shape.height, cudaMemcpyDeviceToDevice, stream));
+  };
+  return {{{.name = "cudaMemcpyAsync", .is_floor = filter.only<Copy>() == nullptr}, enqueue}};
+}
+
+}  // namespace
+
+CudaPeer cub_peer() {
+  const int number = cub_version();
+  return {fmt::format("CUB {}.{}.{}", number / 100000, number / 100 % 1000, number % 100),
+          cub_calls};
+}
+
+CudaPeer device_copy_peer() { return {"cudaMemcpyAsync", copy_calls}; }
+
+void delay_queue(const CudaPlace& place, double seconds) {
+  check(queue_wait(static_cast<std::uint64_t>(seconds * 1e9), enter_stream(place)));
+}
+
+}  // namespace pixlane::bench

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "bench/peers.hpp"
+
+namespace pixlane::bench {
+
+/// Each of NPP's ways to do a filter or a histogram.
+CudaPeer npp_peer();
+/// CUB's histogram.
+CudaPeer cub_peer();
+/// The driver's copy: the rival of the copy stage, and the floor of the others.
+CudaPeer device_copy_peer();
+
+void delay_queue(const CudaPlace& place, double seconds);
+
+}  // namespace pixlane::bench

@@ -1,0 +1,16 @@
+find_package(nlohmann_json REQUIRED)
+
+# What `pixlane bench` and pixlane-bench share. It knows the peers only through peers.hpp.
+add_library(pixlane_bench_harness STATIC
+  cases.cpp
+  command.cpp
+  device_arena.cpp
+  filters.cpp
+  host_arena.cpp
+  pixels.cpp
+  report.cpp
+  timing.cpp)
+target_include_directories(pixlane_bench_harness PUBLIC ..)
+target_link_libraries(pixlane_bench_harness
+  PUBLIC pixlane_internal
+  PRIVATE pixlane_io nlohmann_json::nlohmann_json)

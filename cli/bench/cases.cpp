@@ -1,0 +1,77 @@
+#include "bench/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <random>
+
+#include "bench/pixels.hpp"
+
+namespace pixlane::bench {
+namespace {
+
+/// Positive weights that sum to 1. Being random, they have no symmetry or low rank to exploit.
+Kernel random_kernel(int side) {
+  std::mt19937 random(side);
+  Kernel kernel{side, side, std::vector<double>(static_cast<std::size_t>(side) * side)};
+  for (double& weight : kernel.weights) weight = static_cast<double>(1 + random() % 1000);
+  const double sum = std::accumulate(kernel.weights.begin(), kernel.weights.end(), 0.0);
+  for (double& weight : kernel.weights) weight = static_cast<float>(weight / sum);
+  return kernel;
+}
+
+std::vector<FilterCase> cases_of(const Format& format, Border border) {
+  const auto bilateral = [&](int d) -> Stage {
+    return Bilateral{d, 30 * level_size(format.type), 3, border};
+  };
+  const auto dense = [&](int side) -> Stage {
+    return Filter2d{.kernel = random_kernel(side), .border = border};
+  };
+  const auto gaussian = [&](int taps, double sigma) -> Stage {
+    return Gaussian{sigma, taps, border};
+  };
+  const Stage clahe = Clahe{.clip = 2};
+
+  std::vector<FilterCase> cases{
+      {"bilateral d=5", {bilateral(5)}, Targets{3, 3}},
+      {"bilateral d=9", {bilateral(9)}, Targets{3, 3}},
+      {"bilateral d=15", {bilateral(15)}, Targets{3, 3}},
+      {"dense 3x3", {dense(3)}, Targets{1.5, 1.1}},
+      {"dense 7x7", {dense(7)}, Targets{3, 4}},
+      {"dense 15x15", {dense(15)}, Targets{1.5, 4}},
+      {"gaussian 5 sigma=0", {gaussian(5, 0)}, Targets{1.5, 1.1}},
+      {"gaussian 5 sigma=1.1", {gaussian(5, 1.1)}, Targets{1.5, 1.1}},
+      {"gaussian 19 sigma=3", {gaussian(19, 3)}, Targets{1.5, 4}},
+      {"copy", {Copy{}}},
+  };
+  if (format.type != SampleType::f32) {
+    cases.push_back({"equalize", {Equalize{}}});
+    cases.push_back({"clahe", {clahe}});
+    cases.push_back({"bilateral d=9 + clahe", {bilateral(9), clahe}});
+  }
+  cases.push_back({"histogram noisy", {}, Targets{1.2, 1.3}});
+  cases.push_back({"histogram flat", {}, Targets{1.2, 1.3}, true});
+  return cases;
+}
+
+}  // namespace
+
+std::string FilterCase::frame_name() const {
+  return fmt::format("{} {}", to_string(format.type), format.channels == 1 ? "gray" : "rgb");
+}
+
+std::vector<FilterCase> filter_cases(int width, int height, Border border) {
+  std::vector<FilterCase> cases;
+  for (const Format& format :
+       {Format{width, height, 1}, Format{width, height, 3},
+        Format{width, height, 1, SampleType::u16}, Format{width, height, 1, SampleType::f32}}) {
+    for (FilterCase& filter : cases_of(format, border)) {
+      filter.format = format;
+      if (format.type != SampleType::u8) filter.targets.reset();
+      cases.push_back(std::move(filter));
+    }
+  }
+  return cases;
+}
+
+}  // namespace pixlane::bench

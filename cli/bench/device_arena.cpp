@@ -1,0 +1,178 @@
+#include "bench/arena.hpp"
+#include "core/text.hpp"
+#include "exec/device_program.hpp"
+#include "ops/lower.hpp"
+
+namespace pixlane::bench {
+namespace {
+
+/// More than the L2 cache of an H100 or H200.
+constexpr std::size_t device_cache_bytes = 64 << 20;
+
+/// More than the host needs to queue one call.
+constexpr double queueing_seconds = 40e-6;
+
+class DeviceArena final : public Arena {
+ public:
+  DeviceArena(engine::DeviceName name, const Peers& peers)
+      : device_(engine::open_device(name)),
+        queue_(device_.make_queue()),
+        start_(device_.make_event(EventUse::timing)),
+        stop_(device_.make_event(EventUse::timing)),
+        place_{device_, *queue_, name.index},
+        peers_(name.kind == engine::DeviceName::Kind::cuda ? peers : Peers{}) {}
+
+  void describe(Table& table) const override {
+    table.facts.emplace_back("timed", peers_.cuda_delay != nullptr
+                                          ? "kernels queued ahead, on frames that have left L2"
+                                          : "kernels and launches, on frames that have left L2");
+    table.facts.emplace_back("checked", "against the cpu device");
+    std::vector<std::string> names;
+    names.reserve(peers_.cuda.size());
+    for (const CudaPeer& peer : peers_.cuda) names.push_back(peer.name);
+    if (!names.empty()) table.facts.emplace_back("peers", join(names, ", "));
+    if (!device_.info().is_gpu) table.notes.emplace_back("This device is no GPU.");
+  }
+
+  Schedule schedule() const override {
+    return {.rounds = 11, .batch_seconds = 0.002, .max_calls = 48, .budget_seconds = 0.5};
+  }
+
+  void load(const Frame& input) override {
+    input_ = input;
+    const HostPlane pixels = host_plane(input);
+    slots_.clear();
+    slots_.resize(rotation_slots(pixels.shape.bytes(), device_cache_bytes));
+    for (Slot& slot : slots_) {
+      slot = {allocate_image(device_, pixels.shape), allocate_image(device_, pixels.shape)};
+      queue_->upload(pixels, slot.input.plane, {0, pixels.shape.height});
+    }
+    queue_->finish();
+  }
+
+  Field enter(const FilterCase& filter) override {
+    Field field = filter.is_histogram() ? enter_histogram(filter) : enter_pipeline(filter);
+    for (const CudaPeer& peer : peers_.cuda) {
+      try {
+        for (const DeviceCall& call : peer.calls(filter, place_)) {
+          const bool counts = filter.is_histogram() && !call.entry.is_floor;
+          field.entrants.push_back(counts ? peer_histogram(call) : image_entrant(call));
+        }
+      } catch (const Error& error) {
+        field.absences.push_back(peer.name + ": " + error.what());
+      }
+    }
+    return field;
+  }
+
+  Difference cross_check(const FilterCase& filter, const Output& output) const override {
+    return difference(output, compute(filter, input_, {.device = "cpu"}));
+  }
+
+ private:
+  struct Slot {
+    OwnedDevicePlane input;
+    OwnedDevicePlane output;
+  };
+
+  /// All entrants share one rotation, so that none finds a frame that the last one left in L2.
+  const Slot& next_slot() { return slots_[turn_++ % slots_.size()]; }
+
+  double time_batch(int calls, FunctionRef<void(const Slot&)> enqueue) {
+    if (peers_.cuda_delay != nullptr) peers_.cuda_delay(place_, (calls + 2) * queueing_seconds);
+    queue_->record(*start_);
+    for (int call = 0; call < calls; ++call) enqueue(next_slot());
+    queue_->record(*stop_);
+    queue_->finish();
+    return stop_->seconds_since(*start_);
+  }
+
+  /// What one call writes to a cleared `output`.
+  Frame fetch(const DeviceCall& call, const DevicePlane& output) {
+    const Shape& shape = output.shape;
+    Frame frame = zero_frame({shape.width, shape.height, shape.channels, shape.type});
+    queue_->upload(host_plane(frame), output, {0, shape.height});
+    queue_->finish();
+    call.enqueue(slots_.front().input.plane, output);
+    queue_->download(output, host_plane(frame), {0, shape.height});
+    queue_->finish();
+    return frame;
+  }
+
+  Entrant image_entrant(const DeviceCall& call) {
+    const auto time = [this, call](int calls) {
+      return time_batch(
+          calls, [&](const Slot& slot) { call.enqueue(slot.input.plane, slot.output.plane); });
+    };
+    return {call.entry, time,
+            [this, call] { return Output{fetch(call, slots_.front().output.plane)}; }};
+  }
+
+  /// `decode` reads the host's copy of a table of that `shape`.
+  Entrant table_entrant(const DeviceCall& call, const Shape& shape,
+                        const std::function<Output(const HostPlane&)>& decode) {
+    const auto table = std::make_shared<OwnedDevicePlane>(allocate_table(device_, shape));
+    const auto time = [this, call, table](int calls) {
+      return time_batch(calls,
+                        [&](const Slot& slot) { call.enqueue(slot.input.plane, table->plane); });
+    };
+    return {call.entry, time,
+            [this, call, table, decode] { return decode(host_plane(fetch(call, table->plane))); }};
+  }
+
+  Entrant peer_histogram(const DeviceCall& call) {
+    const int bins = peer_histogram_bins * input_.format().channels;
+    const Shape shape{bins * static_cast<int>(sizeof(std::uint32_t)), 1};
+    return table_entrant(call, shape, [bins](const HostPlane& table) {
+      const auto* counts = table.row<std::uint32_t>(0);
+      return Output{.counts = {counts, counts + bins}};
+    });
+  }
+
+  /// Leaves the kernels' names in `field`.
+  DeviceCall pixlane_call(Graph graph, Field& field) {
+    const auto program = std::make_shared<DeviceProgram>(std::make_shared<Graph>(std::move(graph)),
+                                                         device_, KernelChoice::fastest);
+    field.kernels = program->kernel_names();
+    return {{"pixlane"}, [this, program](const DevicePlane& input, const DevicePlane& output) {
+              program->enqueue(*queue_, {&input, 1}, {&output, 1});
+            }};
+  }
+
+  Field enter_pipeline(const FilterCase& filter) {
+    Field field;
+    Graph graph = ops::lower_pipeline(filter.stages, filter.format, false).graph;
+    field.entrants.push_back(image_entrant(pixlane_call(std::move(graph), field)));
+    return field;
+  }
+
+  Field enter_histogram(const FilterCase& filter) {
+    Field field;
+    const ops::Bins bins = ops::Bins::resolve({}, filter.format);
+    Graph graph = ops::lower_histogram(filter.format, bins, false);
+    const Shape shape = graph.shape(graph.outputs().front());
+    const auto decode = [&filter, bins](const HostPlane& table) {
+      return Output::of(ops::collect_histogram(filter.format, bins, {&table, 1}));
+    };
+    field.entrants.push_back(table_entrant(pixlane_call(std::move(graph), field), shape, decode));
+    return field;
+  }
+
+  Device& device_;
+  std::unique_ptr<Queue> queue_;
+  std::unique_ptr<Event> start_;
+  std::unique_ptr<Event> stop_;
+  CudaPlace place_;
+  Peers peers_;
+  Frame input_;
+  std::vector<Slot> slots_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Arena> make_device_arena(engine::DeviceName name, const Peers& peers) {
+  return std::make_unique<DeviceArena>(name, peers);
+}
+
+}  // namespace pixlane::bench

@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include "bench/arena.hpp"
+
+namespace pixlane::bench {
+namespace {
+
+/// Whether each output pixel depends only on its neighbourhood.
+bool is_local(const FilterCase& filter) {
+  return !filter.is_histogram() && std::ranges::none_of(filter.stages, [](const Stage& stage) {
+    return std::holds_alternative<Equalize>(stage) || std::holds_alternative<Clahe>(stage);
+  });
+}
+
+class HostArena final : public Arena {
+ public:
+  HostArena(Options options, const Peers& peers) : options_(std::move(options)) {
+    if (peers.start_host_peer == nullptr) return;
+    try {
+      peer_ = peers.start_host_peer(options_.threads);
+    } catch (const Error& error) {
+      peer_absence_ = error.what();
+    }
+  }
+
+  void describe(Table& table) const override {
+    table.facts.emplace_back("threads", std::to_string(options_.threads));
+    table.facts.emplace_back("timed", "whole calls, on frames that have left the cache");
+    table.facts.emplace_back("checked", "against the reference device");
+    if (peer_) table.facts.emplace_back("peers", peer_->name());
+    if (!peer_absence_.empty()) table.notes.push_back(peer_absence_);
+  }
+
+  Schedule schedule() const override { return {.rest = std::chrono::milliseconds(5)}; }
+
+  void load(const Frame& input) override {
+    slots_.clear();
+    slots_.resize(rotation_slots(input.format().bytes(), host_cache_bytes()));
+    for (Slot& slot : slots_) slot = {Frame::copy_of(input), zero_frame(input.format())};
+  }
+
+  Field enter(const FilterCase& filter) override {
+    Field field = filter.is_histogram() ? enter_histogram(filter) : enter_pipeline(filter);
+    if (!peer_) return field;
+    try {
+      for (Entrant& entrant : peer_->enter(filter, input(), static_cast<int>(slots_.size()))) {
+        field.entrants.push_back(std::move(entrant));
+      }
+    } catch (const Error& error) {
+      field.absences.emplace_back(error.what());
+    }
+    return field;
+  }
+
+  Difference cross_check(const FilterCase& filter, const Output& output) const override {
+    const Options reference{.device = "reference"};
+    if (!is_local(filter)) return difference(output, compute(filter, input(), reference));
+    // The reference is slow, so it does a band that meets three edges.
+    const std::int64_t rows = std::min<std::int64_t>(filter.format.height, 24);
+    const Rect band{0, filter.format.height - rows, filter.format.width, rows};
+    const Output expected = compute(filter, input().region(band, Outside::parent), reference);
+    return difference(output.image.region(band), expected.image);
+  }
+
+ private:
+  struct Slot {
+    Frame input;
+    Frame output;
+  };
+
+  const Frame& input() const { return slots_.front().input; }
+  const Slot& next_slot() { return slots_[turn_++ % slots_.size()]; }
+
+  Field enter_pipeline(const FilterCase& filter) {
+    const Pipeline pipeline(filter.stages, options_);
+    const auto time = [this, pipeline](int calls) {
+      return seconds_for(calls, [&] {
+        const Slot& slot = next_slot();
+        pipeline.run(slot.input, slot.output);
+      });
+    };
+    const auto output = [this, pipeline] {
+      const Frame image = zero_frame(input().format());
+      pipeline.run(input(), image);
+      return Output{image};
+    };
+    const RunReport report = pipeline.run(input(), slots_.front().output);
+    return {{{{"pixlane"}, time, output}}, *report.kernels, {}};
+  }
+
+  Field enter_histogram(const FilterCase& filter) {
+    const auto time = [this](int calls) {
+      return seconds_for(calls, [&] { histogram(next_slot().input, {}, options_); });
+    };
+    const auto output = [this, &filter] { return compute(filter, input(), options_); };
+    return {{{{"pixlane"}, time, output}}, {}, {}};
+  }
+
+  Options options_;
+  std::unique_ptr<HostPeer> peer_;
+  std::string peer_absence_;
+  std::vector<Slot> slots_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Arena> make_host_arena(const Options& options, const Peers& peers) {
+  return std::make_unique<HostArena>(options, peers);
+}
+
+}  // namespace pixlane::bench

@@ -1,0 +1,73 @@
+// What the harness needs from another library in order to time it. bench/ provides these.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bench/cases.hpp"
+#include "bench/pixels.hpp"
+#include "bench/timing.hpp"
+#include "device/device.hpp"
+
+namespace pixlane::bench {
+
+/// Who an entrant is, and how its output is judged.
+struct Entry {
+  std::string name;
+  Difference tolerance = {};  ///< From pixlane's output.
+  std::string caveat = {};    ///< How its job differs from pixlane's, to print beside the ratio.
+  bool is_floor = false;      ///< No rival: it shows what merely moving the frame costs.
+};
+
+/// One way to do a case. Its functions throw when it fails.
+struct Entrant {
+  Entry entry;
+  Timer time;
+  std::function<Output()> output;  ///< Of one more call, into a cleared buffer.
+};
+
+/// A library that works on host memory.
+class HostPeer {
+ public:
+  virtual ~HostPeer() = default;
+
+  /// With its version.
+  virtual std::string name() const = 0;
+  /// Its ways to do `filter`, each rotating through `slots` copies of `input` and as many outputs.
+  /// They are valid until the next call.
+  virtual std::vector<Entrant> enter(const FilterCase& filter, const Frame& input, int slots) = 0;
+};
+
+/// Where a CUDA peer works.
+struct CudaPlace {
+  Device& device;
+  Queue& queue;
+  int ordinal;
+};
+
+inline constexpr int peer_histogram_bins = 256;
+
+/// One way to do a case on frames in device memory.
+struct DeviceCall {
+  Entry entry;
+  /// A histogram's output holds peer_histogram_bins 32-bit counts for each channel in turn.
+  std::function<void(const DevicePlane& input, const DevicePlane& output)> enqueue;
+};
+
+struct CudaPeer {
+  std::string name;  ///< With its version.
+  std::vector<DeviceCall> (*calls)(const FilterCase& filter, const CudaPlace& place);
+};
+
+/// All empty in the pixlane tool.
+struct Peers {
+  /// Throws Error, saying why, if the library is missing.
+  std::unique_ptr<HostPeer> (*start_host_peer)(int threads) = nullptr;
+  std::vector<CudaPeer> cuda;
+  /// Keeps a CUDA queue busy for a time, so that the host can get ahead of it.
+  void (*cuda_delay)(const CudaPlace& place, double seconds) = nullptr;
+};
+
+}  // namespace pixlane::bench

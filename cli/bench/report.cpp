@@ -1,0 +1,93 @@
+#include "bench/report.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include <pixlane/device.hpp>
+
+namespace pixlane::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string cell_text(const Cell& cell, const Column& column) {
+  if (const auto* number = std::get_if<double>(&cell)) {
+    return fmt::format("{:.{}f}{}", *number, column.decimals, column.suffix);
+  }
+  if (const auto* flag = std::get_if<bool>(&cell)) return *flag ? "yes" : "NO";
+  return std::get<std::string>(cell);
+}
+
+/// `lines` has the heading's line and then one for each row.
+void append_column(const Column& column, const std::vector<Row>& rows,
+                   std::vector<std::string>& lines) {
+  std::vector<std::string> texts{column.heading};
+  std::size_t width = 0;
+  bool is_numeric = false;
+  for (const Row& row : rows) {
+    const auto cell = row.find(column.key);
+    texts.push_back(cell == row.end() ? "" : cell_text(cell->second, column));
+    is_numeric |= cell != row.end() && std::holds_alternative<double>(cell->second);
+    width = std::max(width, texts.back().size());
+  }
+  if (width == 0 || column.heading.empty()) return;
+  width = std::max(width, column.heading.size());
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    lines[line] += is_numeric ? fmt::format("{:>{}}  ", texts[line], width)
+                              : fmt::format("{:<{}}  ", texts[line], width);
+  }
+}
+
+std::string table_text(const Table& table) {
+  std::string text = table.name + "\n";
+  for (const auto& [name, value] : table.facts) text += fmt::format("  {}: {}\n", name, value);
+  text += "\n";
+  std::vector<std::string> lines(table.rows.size() + 1);
+  for (const Column& column : table.columns) append_column(column, table.rows, lines);
+  for (const std::string& line : lines)
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  if (!table.notes.empty()) text += "\n";
+  for (const std::string& note : table.notes) text += fmt::format("Note: {}\n", note);
+  return text;
+}
+
+Json table_json(const Table& table) {
+  Json json{{"name", table.name}, {"facts", Json::object()}, {"rows", Json::array()}};
+  for (const auto& [name, value] : table.facts) json["facts"][name] = value;
+  for (const Row& row : table.rows) {
+    Json& cells = json["rows"].emplace_back();
+    for (const Column& column : table.columns) {
+      Json& target = cells[column.key];
+      const auto cell = row.find(column.key);
+      if (cell != row.end()) std::visit([&](const auto& value) { target = value; }, cell->second);
+    }
+  }
+  json["notes"] = table.notes;
+  return json;
+}
+
+}  // namespace
+
+std::string to_text(const Report& report) {
+  std::string text;
+  for (const Table& table : report.tables) {
+    if (!table.json_only) text += (text.empty() ? "" : "\n") + table_text(table);
+  }
+  return text;
+}
+
+std::string to_json(const Report& report) {
+  Json json{{"suite", report.suite}, {"version", version()}, {"tables", Json::array()}};
+  for (const Table& table : report.tables) json["tables"].push_back(table_json(table));
+  json["failures"] = report.failures;
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+void show_progress(const std::string& activity) {
+  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\033[K{}", activity);
+}
+
+}  // namespace pixlane::bench

@@ -1,0 +1,27 @@
+// A suite is one file that defines a function here, and one line of the list in command.cpp.
+#pragma once
+
+#include <string>
+
+#include "bench/peers.hpp"
+#include "bench/report.hpp"
+
+namespace pixlane::bench {
+
+/// The command line's options.
+struct Settings {
+  std::string device = "auto";
+  int threads = 0;  ///< 0 is as many as are usable.
+  int width = 0;    ///< 0 leaves the frame's size to the suite.
+  int height = 0;
+  std::string filter;   ///< Only cases whose names contain it run.
+  std::string without;  ///< Unless it is empty, peers whose names contain it stay out.
+  std::string input;    ///< A photo to use in place of random pixels.
+  bool all = false;
+  bool quick = false;
+  bool json = false;
+};
+
+Report run_filters(const Settings& settings, const Peers& peers);
+
+}  // namespace pixlane::bench
