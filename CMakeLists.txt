@@ -4,6 +4,9 @@ project(pixlane VERSION 0.1.0 LANGUAGES CXX
 
 option(PIXLANE_BUILD_TOOL "Build the pixlane command and its file formats" ${PROJECT_IS_TOP_LEVEL})
 option(PIXLANE_BUILD_TESTS "Build the tests" OFF)
+option(PIXLANE_BUILD_BENCH "Build pixlane-bench, which times other libraries too" OFF)
+option(PIXLANE_BUILD_EXAMPLES "Build the example programs" OFF)
+option(PIXLANE_INSTALL "Add install rules and a package config" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -34,9 +37,21 @@ add_subdirectory(src)
 if(PIXLANE_BUILD_TOOL)
   add_subdirectory(src/io)
   add_subdirectory(cli)
+  add_subdirectory(cli/bench)
+  if(PIXLANE_BUILD_BENCH)
+    add_subdirectory(bench)
+  endif()
+endif()
+
+if(PIXLANE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
 endif()
 
 if(PIXLANE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(PIXLANE_INSTALL)
+  include(Install)
 endif()

@@ -1,0 +1,10 @@
+# Builds on its own against an installed pixlane, or as part of pixlane's tree.
+cmake_minimum_required(VERSION 3.25)
+project(pixlane_examples LANGUAGES CXX)
+
+if(NOT TARGET pixlane::pixlane)
+  find_package(pixlane 0.1 REQUIRED)
+endif()
+
+add_executable(denoise denoise.cpp)
+target_link_libraries(denoise PRIVATE pixlane::pixlane)

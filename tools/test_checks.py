@@ -1,0 +1,80 @@
+import tempfile
+import unittest
+from pathlib import Path
+
+from check_includes import violations
+from tidy import fingerprint
+
+
+class TreeTest(unittest.TestCase):
+    def new_tree(self, files: dict[str, str]) -> Path:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        root = Path(folder.name).resolve()
+        for name, text in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text)
+        return root
+
+
+class IncludeCheckTest(TreeTest):
+    HEADERS = (
+        "include/pixlane/frame.hpp",
+        "src/core/fail.hpp",
+        "src/ops/lower.hpp",
+        "src/backends/cpu/cpu.hpp",
+        "src/backends/portable/body.hpp",
+        "src/io/png.hpp",
+    )
+
+    def check(self, source: str, spelling: str) -> list[str]:
+        files = dict.fromkeys(self.HEADERS, "") | {source: f"#include {spelling}\n"}
+        return violations(self.new_tree(files))
+
+    def test_allows_what_points_the_right_way(self) -> None:
+        for source, spelling in [
+            ("include/pixlane/a.hpp", "<string_view>"),
+            ("include/pixlane/a.hpp", "<pixlane/frame.hpp>"),
+            ("src/ops/a.cpp", '"core/fail.hpp"'),
+            ("src/core/a.cpp", "<fmt/core.h>"),
+            ("src/backends/cpu/linear/a.cpp", '"backends/cpu/cpu.hpp"'),
+            ("src/backends/cuda/a.cu", '"backends/portable/body.hpp"'),
+            ("src/engine/a.cpp", '"backends/cpu/cpu.hpp"'),
+            ("src/io/a.cpp", '"core/fail.hpp"'),
+            ("cli/a.cpp", '"io/png.hpp"'),
+            ("tests/a.cpp", '"backends/cpu/cpu.hpp"'),
+        ]:
+            with self.subTest(source=source, spelling=spelling):
+                self.assertEqual(self.check(source, spelling), [])
+
+    def test_names_each_kind_of_violation(self) -> None:
+        for source, spelling, reason in [
+            ("src/core/a.cpp", '"ops/lower.hpp"', "src/core comes before src/ops"),
+            ("src/core/a.cpp", '"../ops/lower.hpp"', "src/core comes before src/ops"),
+            ("src/engine/a.cpp", '"io/png.hpp"', "src/engine comes before src/io"),
+            ("cli/a.cpp", '"backends/cpu/cpu.hpp"', "only src/engine"),
+            ("src/backends/cuda/a.cu", '"backends/cpu/cpu.hpp"', "share only portable"),
+            ("src/backends/portable/a.cl", '"backends/cpu/cpu.hpp"', "share only portable"),
+            ("src/io/a.cpp", '"ops/lower.hpp"', "src/io may use only"),
+            ("examples/a.cpp", '"core/fail.hpp"', "examples may use only"),
+            ("include/pixlane/a.hpp", "<cuda_runtime.h>", "standard library"),
+            ("include/pixlane/a.hpp", '"core/fail.hpp"', "comes before"),
+            ("src/new/a.cpp", "<vector>", "add its folder"),
+        ]:
+            with self.subTest(source=source, spelling=spelling):
+                (message,) = self.check(source, spelling)
+                self.assertIn(source, message)
+                self.assertIn(reason, message)
+
+
+class TidyCacheTest(TreeTest):
+    def fingerprint_with(self, changes: dict[str, str], flag: str = "-O3") -> str:
+        files = {"a.cpp": '#include "b.hpp"', "src/b.hpp": '#include "c.hpp"', "src/c.hpp": ""}
+        root = self.new_tree(files | changes)
+        return fingerprint(root / "a.cpp", [root / "src"], flag)
+
+    def test_follows_flags_and_indirect_headers_only(self) -> None:
+        plain = self.fingerprint_with({})
+        self.assertEqual(self.fingerprint_with({"src/unused.hpp": "int x;"}), plain)
+        self.assertNotEqual(self.fingerprint_with({"src/c.hpp": "int x;"}), plain)
+        self.assertNotEqual(self.fingerprint_with({}, "-O2"), plain)
