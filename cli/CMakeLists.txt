@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(pixlane_cli
   arguments.cpp
+  bench.cpp
   console.cpp
   demo.cpp
   demo_scene.cpp
@@ -14,7 +15,8 @@ add_executable(pixlane_cli
   ops.cpp
   run.cpp)
 set_target_properties(pixlane_cli PROPERTIES OUTPUT_NAME pixlane)
-target_link_libraries(pixlane_cli PRIVATE pixlane_io CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(pixlane_cli PRIVATE
+  pixlane_bench_harness pixlane_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # These two run once and briefly, and optimising their libraries' templates takes most of a minute.
 set_source_files_properties(arguments.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)

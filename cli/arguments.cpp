@@ -144,6 +144,8 @@ std::optional<Invocation> parse_arguments(int argc, char** argv) {
   add<DevicesCommand>(app, invocation);
   add<OpsCommand>(app, invocation);
   add<DemoCommand>(app, invocation);
+  // Only for help and suggestions: main hands this command's arguments to run_bench.
+  app.add_subcommand("bench", "Time the filters, beside other libraries if pixlane-bench is there");
 
   const std::string first = argc > 1 ? argv[1] : "";
   require_command(app, first);

@@ -1,8 +1,10 @@
 #include <csignal>
 #include <new>
+#include <string_view>
 
 #include <pixlane/error.hpp>
 
+#include "bench.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "io/output_file.hpp"
@@ -32,6 +34,7 @@ void handle_signals() {
 }
 
 int dispatch(int argc, char** argv) {
+  if (argc > 1 && argv[1] == std::string_view("bench")) return run_bench(argc - 1, argv + 1);
   if (const std::optional<Invocation> invocation = parse_arguments(argc, argv)) {
     std::visit([&](const auto& command) { execute(command, invocation->common); },
                invocation->command);
