@@ -134,7 +134,12 @@ class Y4mReader final : public FrameReader {
     const std::string_view start = file_.peek(plain_frame_mark.size());
     if (start.empty()) return false;
     if (!plain_frame_mark.starts_with(start) && start != "FRAME ") {
-      file_.damaged(fmt::format("frame {} does not start with FRAME", index + 1));
+      const bool splits_sample = format_.type == SampleType::u16 && format_.width % 2 == 1 &&
+                                 format_.is_yuv() && format_.layout != Layout::yuv444;
+      file_.damaged(fmt::format("frame {} does not start with FRAME{}", index + 1,
+                                splits_sample ? "; FFmpeg 5.1 cuts chroma rows short at odd widths "
+                                                "above 8 bits, so use an even width or 4:4:4"
+                                              : ""));
     }
     read_line();
     try {

@@ -78,16 +78,21 @@ std::vector<Row> filled_lines(std::string_view text) {
     const bool is_cell_error = after == "DIV" || after == "N/A" || after == "REF" ||
                                after == "VAL" || after == "NUM" || after == "NAM";
     const std::string_view content = trim(whole.substr(0, is_cell_error ? npos : hash), " ");
-    if (!trim(content, " \t,;|\"[]").empty()) rows.push_back({line, content, {}});
+    const bool is_code_fence = content.starts_with("```");
+    if (!is_code_fence && !trim(content, " \t,;|\"[]").empty()) rows.push_back({line, content, {}});
   }
   return rows;
 }
 
-/// The last row decides, since titles come first. A space stands for any run of white space.
+/// The last row with a digit decides, since titles come first. A space stands for any run of white
+/// space.
 char find_separator(const std::vector<Row>& rows) {
+  const auto last = std::find_if(rows.rbegin(), rows.rend() - 1, [](const Row& row) {
+    return row.text.find_first_of(digits) != npos;
+  });
   std::string unquoted;
   bool in_quotes = false;
-  for (const char letter : trim(rows.back().text, " \t")) {
+  for (const char letter : trim(last->text, " \t")) {
     if (letter == '"') in_quotes = !in_quotes;
     if (!in_quotes) unquoted += letter;
   }
@@ -205,6 +210,9 @@ class Table {
   double weight(const Row& row, std::string_view cell) const {
     if (cell.empty()) refuse(row, "a cell is empty; write 0 for no weight");
     const std::optional<double> value = parse_weight(cell);
+    if (!value && cell.find(',') != npos && cell.find('.') != npos) {
+      refuse(row, quote(cell) + " is not a number; leave out any thousands marks");
+    }
     if (!value) {
       const bool has_space = cell.find_first_of(" \t") != npos;
       refuse(row, quote(cell) + " is not a number" +

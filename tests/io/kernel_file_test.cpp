@@ -39,6 +39,7 @@ TEST_F(KernelFile, ReadsTextAsPeopleAndSpreadsheetsWriteIt) {
            ",1,\xE2\x88\x92"
            "0.5,2\n,0,0.25,3\n",
            "[[ 1.  -0.5  2. ]\n [ 0.   0.25 3. ]]\n",
+           "```csv\n1,-0.5,2\n0,0.25,3\n```\n",
            "[[1, -0.5, 2],\n [0, 0.25, 3]]\n",
        }) {
     expect_kernel(text, 3, {1, -0.5, 2, 0, 0.25, 3});
@@ -65,6 +66,8 @@ TEST_F(KernelFile, NamesTheLineRatherThanGuess) {
   expect_refusal("0,1,2\n1,2,1\n2,4,2\n1,2,1\n", "line 1: it may be column numbers");
   expect_refusal("[[1, 2], [3, 4]]", "one row a line");
   expect_refusal("1 2; 3 4", "one row a line");
+  expect_refusal("1,2\n3,4\nthe end\n", "line 3: 'the end' is not a number");
+  expect_refusal("1;1.250,5\n", "thousands marks");
   expect_refusal("# nothing\n\n", "holds no numbers");
   expect_refusal("PK\3\4\0\0"s, "neither text nor NPY");
   EXPECT_TRUE(fails_with("No such file", [&] { Kernel::load(folder / "missing.csv"); }));
