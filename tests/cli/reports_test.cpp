@@ -53,7 +53,7 @@ TEST_F(Reports, HistogramSumsFramesUnderAMask) {
 TEST_F(Reports, HistogramDrawsCharts) {
   const std::string chart = output_of("pixlane histogram four.npy --bins 4 --plot plot.svg");
   EXPECT_TRUE(contains(chart, "[64, 128)   1     ####"));
-  EXPECT_TRUE(contains(read_bytes(folder / "plot.svg"), "4 bins over [0, 256)"));
+  EXPECT_TRUE(contains(read_bytes(folder_ / "plot.svg"), "4 bins over [0, 256)"));
   expect_failure("pixlane histogram four.npy --plot plot.svg", 1, "give -y");
 }
 
@@ -101,7 +101,7 @@ TEST_F(Reports, VersionAndHelpGoToStandardOutput) {
 
 TEST_F(Reports, DemoSavesBeforeAndAfterAndKeepsEarlierResults) {
   const Frame photo = frame_of_noise({.width = 64, .height = 48, .channels = 3});
-  io::write_image(folder / "photo.png", photo);
+  io::write_image(folder_ / "photo.png", photo);
   EXPECT_TRUE(contains(output_of("pixlane demo photo.png --output-dir shown"), "shown/after.png"));
   EXPECT_EQ(samples_in("shown/before.png"), bytes_of(photo));
   EXPECT_EQ(samples_in("shown/after.png"),
@@ -110,7 +110,7 @@ TEST_F(Reports, DemoSavesBeforeAndAfterAndKeepsEarlierResults) {
 
   const std::string video = file("video.y4m", "YUV4MPEG2 W2 H2 F25:1\nFRAME\nabcdefFRAME\nghijkl");
   EXPECT_TRUE(contains(output_of("pixlane demo video.y4m"), "2 frames"));
-  EXPECT_EQ(read_bytes(folder / "pixlane-demo/after.y4m").size(), read_bytes(video).size());
+  EXPECT_EQ(read_bytes(folder_ / "pixlane-demo/after.y4m").size(), read_bytes(video).size());
 }
 
 }  // namespace

@@ -18,11 +18,11 @@ std::string noisy_video(int frames) {
 class RunCommand : public ToolTest {
  protected:
   RunCommand() {
-    io::write_image(folder / "in.png", picture);
+    io::write_image(folder_ / "in.png", picture_);
     file("in.y4m", noisy_video(3));
   }
 
-  Frame picture = frame_of_noise({.width = 67, .height = 53, .channels = 3});
+  Frame picture_ = frame_of_noise({.width = 67, .height = 53, .channels = 3});
 };
 
 TEST_F(RunCommand, GivesTheLibrarysResultWithOptionsAnywhere) {
@@ -31,7 +31,7 @@ TEST_F(RunCommand, GivesTheLibrarysResultWithOptionsAnywhere) {
       "--reproducible");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(samples_in("out.NPY"), bytes_of(Pipeline("gaussian:sigma=1.5 clahe:clip=2",
-                                                     {.device = "reference"})(picture)));
+                                                     {.device = "reference"})(picture_)));
   EXPECT_EQ(outcome.out, "");
   EXPECT_TRUE(contains(outcome.err, "ran on cpu with "));
   EXPECT_TRUE(contains(outcome.err, "Mpixel/s"));
@@ -45,7 +45,7 @@ TEST_F(RunCommand, APhotoAndAVideoGetTheSameBytesOnEveryDevice) {
         "pixlane run \"$DATA/photos/retina.jpg\" out.png \"$@\" &&\n"
         "pixlane run \"$DATA/video-derived/odd_161x91_420.y4m\" out.y4m \"$@\"",
         device));
-    return read_bytes(folder / "out.png") + read_bytes(folder / "out.y4m");
+    return read_bytes(folder_ / "out.png") + read_bytes(folder_ / "out.y4m");
   };
   const std::string expected = filter("auto");
   EXPECT_TRUE(samples_in("out.png") !=
@@ -60,7 +60,7 @@ TEST_F(RunCommand, HiddenColourBleedsOnlyThroughPlainChannels) {
   const std::string pixels = bytes_of(Samples{255, 0, 0, 255, 0, 255, 0, 0});
   file("a.npy", npy_file("|u1", "(1, 2, 4)", pixels));
   io::write_image(
-      folder / "a.png",
+      folder_ / "a.png",
       FrameView({.width = 2, .height = 1, .channels = 4, .alpha = true}, pixels.data()));
   file("a, b.csv", "0.25,0.5,0.25\n");
   const auto smooth = [&](const std::string& input) {
@@ -76,7 +76,7 @@ TEST_F(RunCommand, HiddenColourBleedsOnlyThroughPlainChannels) {
 
 TEST_F(RunCommand, VideoFlowsThroughPipesWithNothingElseOnStandardOutput) {
   output_of("pixlane run in.y4m out.y4m gaussian:sigma=1");
-  const std::string expected = read_bytes(folder / "out.y4m");
+  const std::string expected = read_bytes(folder_ / "out.y4m");
   EXPECT_TRUE(expected != noisy_video(3));
   const Outcome piped =
       shell("cat in.y4m | pixlane run - - copy -q | pixlane run - - gaussian:sigma=1 --json");
@@ -87,10 +87,10 @@ TEST_F(RunCommand, VideoFlowsThroughPipesWithNothingElseOnStandardOutput) {
 
 TEST_F(RunCommand, PipesAndDevicesAreWrittenInPlace) {
   output_of("mkfifo pipe; timeout 60 cat pipe >got.png & pixlane run in.png pipe copy && wait");
-  EXPECT_EQ(samples_in("got.png"), bytes_of(picture));
-  EXPECT_TRUE(std::filesystem::is_fifo(folder / "pipe"));
+  EXPECT_EQ(samples_in("got.png"), bytes_of(picture_));
+  EXPECT_TRUE(std::filesystem::is_fifo(folder_ / "pipe"));
   output_of("cat in.png | pixlane run - - copy --format npy >got.npy");
-  EXPECT_EQ(samples_in("got.npy"), bytes_of(picture));
+  EXPECT_EQ(samples_in("got.npy"), bytes_of(picture_));
   EXPECT_TRUE(contains(output_of("pixlane run in.png /dev/null copy --json"), "\"frames\":1"));
 }
 
@@ -98,10 +98,10 @@ TEST_F(RunCommand, AnExistingOutputIsKeptUnlessAskedAndMayBeTheInput) {
   expect_failure("pixlane run in.y4m in.y4m gaussian:sigma=1", 1, "give -y");
   file("cut.y4m", noisy_video(2) + "FRAME\nabc");
   expect_failure("pixlane run cut.y4m in.y4m copy -y", 1, "truncated");
-  EXPECT_TRUE(read_bytes(folder / "in.y4m") == noisy_video(3));
+  EXPECT_TRUE(read_bytes(folder_ / "in.y4m") == noisy_video(3));
   output_of(
       "pixlane run in.y4m out.y4m equalize && pixlane run in.y4m in.y4m equalize --overwrite");
-  EXPECT_TRUE(read_bytes(folder / "in.y4m") == read_bytes(folder / "out.y4m"));
+  EXPECT_TRUE(read_bytes(folder_ / "in.y4m") == read_bytes(folder_ / "out.y4m"));
 }
 
 TEST_F(RunCommand, WrongUsageExitsWithTwo) {
@@ -123,7 +123,7 @@ TEST_F(RunCommand, WrongUsageExitsWithTwo) {
 }
 
 TEST_F(RunCommand, FailureExitsWithOneAndLeavesNoFile) {
-  file("cut.png", read_bytes(folder / "in.png").substr(0, 5000));
+  file("cut.png", read_bytes(folder_ / "in.png").substr(0, 5000));
   file("absurd.y4m", "YUV4MPEG2 W2000000000 H2000000000\nFRAME\n");
   expect_failure("pixlane run cut.png out.png copy", 1, "'cut.png' is truncated");
   expect_failure("head -c 30000 in.y4m | pixlane run - out.y4m copy", 1, "in frame 2");

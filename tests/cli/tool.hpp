@@ -28,7 +28,7 @@ class ToolTest : public FileTest {
     const std::string command = fmt::format(
         "PIXLANE='{}'; DATA='{}'; pixlane() {{ \"$PIXLANE\" \"$@\"; }}; cd '{}' && {{\n{}\n}} "
         "</dev/null >'{}' 2>'{}'",
-        tool.string(), std::filesystem::absolute(data_folder()).string(), folder.path().string(),
+        tool.string(), std::filesystem::absolute(data_folder()).string(), folder_.path().string(),
         script, streams / "out", streams / "err");
     const int status = std::system(command.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_bytes(streams / "out"),
@@ -60,7 +60,7 @@ class ToolTest : public FileTest {
   }
 
   std::string samples_in(const std::string& name) const {
-    return bytes_of(io::read_image(folder / name).frame);
+    return bytes_of(io::read_image(folder_ / name).frame);
   }
 };
 

@@ -54,10 +54,10 @@ TEST_F(Images, PngKeepsEverySampleAtAnyStride) {
                          .alpha = channels % 2 == 0};
       const Frame source = frame_of_noise(whole);
       const Rect part{3, 2, 17, 13};
-      io::write_image(folder / "a.PnG", source.region(part), {}, {.overwrite = true});
+      io::write_image(folder_ / "a.PnG", source.region(part), {}, {.overwrite = true});
 
       const Frame target(whole);
-      const auto reader = io::open_input(folder / "a.PnG").reader;
+      const auto reader = io::open_input(folder_ / "a.PnG").reader;
       ASSERT_EQ(reader->format(), source.region(part).format());
       ASSERT_TRUE(reader->read(target.region(part)));
       EXPECT_FALSE(reader->read(target.region(part)));
@@ -73,7 +73,7 @@ TEST_F(Images, AllOfPngSuiteDecodesAndSurvivesACopy) {
     if (entry.path().extension() != ".png") continue;
     SCOPED_TRACE(entry.path());
     const io::Image image = io::read_image(entry.path());
-    const std::string copy_path = folder / entry.path().filename();
+    const std::string copy_path = folder_ / entry.path().filename();
     io::write_image(copy_path, image.frame, image.metadata);
     const io::Image copy = io::read_image(copy_path);
     EXPECT_EQ(copy.frame.format(), image.frame.format());
@@ -98,22 +98,22 @@ TEST_F(Images, PngTransparencyBecomesAlphaAndGammaIsKept) {
   EXPECT_EQ(to_string(open("tbwn0g16.png").frame.format()), "32x32 gray+alpha u16");
   EXPECT_EQ(to_string(open("basn3p02.png").frame.format()), "32x32 rgb u8");
   const io::Image image = open("g25n2c08.png");
-  io::write_image(folder / "a.png", image.frame, image.metadata);
-  EXPECT_NE(read_bytes(folder / "a.png").find(png_chunk("gAMA", big_endian(250000))),
+  io::write_image(folder_ / "a.png", image.frame, image.metadata);
+  EXPECT_NE(read_bytes(folder_ / "a.png").find(png_chunk("gAMA", big_endian(250000))),
             std::string::npos);
 }
 
 TEST_F(Images, JpegQualityTradesSizeForError) {
   for (const int channels : {1, 3}) {
     const Frame source = frame_of_noise({.width = 301, .height = 203, .channels = channels});
-    io::write_image(folder / "fine.JPEG", source, {}, {.overwrite = true, .quality = 100});
-    io::write_image(folder / "coarse.jpg", source, {}, {.overwrite = true, .quality = 20});
-    const Frame fine = io::read_image(folder / "fine.JPEG").frame;
+    io::write_image(folder_ / "fine.JPEG", source, {}, {.overwrite = true, .quality = 100});
+    io::write_image(folder_ / "coarse.jpg", source, {}, {.overwrite = true, .quality = 20});
+    const Frame fine = io::read_image(folder_ / "fine.JPEG").frame;
     ASSERT_EQ(fine.format(), source.format());
     EXPECT_LT(mean_difference(fine, source), 1);
-    EXPECT_GT(mean_difference(io::read_image(folder / "coarse.jpg").frame, source), 10);
-    EXPECT_LT(read_bytes(folder / "coarse.jpg").size(),
-              read_bytes(folder / "fine.JPEG").size() / 3);
+    EXPECT_GT(mean_difference(io::read_image(folder_ / "coarse.jpg").frame, source), 10);
+    EXPECT_LT(read_bytes(folder_ / "coarse.jpg").size(),
+              read_bytes(folder_ / "fine.JPEG").size() / 3);
   }
 }
 
@@ -161,18 +161,18 @@ TEST_F(Images, ExifPhotosAreTurnedUprightExactlyOnce) {
     EXPECT_LT(mean_difference(frame.region(corner), upright.region(corner)), 3);
   }
   const io::Image turned = open(6);
-  io::write_image(folder / "a.jpg", turned.frame, turned.metadata);
-  EXPECT_LT(mean_difference(io::read_image(folder / "a.jpg").frame.region(corner),
+  io::write_image(folder_ / "a.jpg", turned.frame, turned.metadata);
+  EXPECT_LT(mean_difference(io::read_image(folder_ / "a.jpg").frame.region(corner),
                             upright.region(corner)),
             3);
 }
 
 TEST_F(Images, EachOrientationOfAPngMovesThePixelsAsExifSays) {
-  io::write_image(folder / "plain.png", FrameView({.width = 3, .height = 2}, "abcdef"));
+  io::write_image(folder_ / "plain.png", FrameView({.width = 3, .height = 2}, "abcdef"));
   const std::array upright{"abcdef", "abcdef", "cbafed", "fedcba", "defabc",
                            "adbecf", "daebfc", "fcebda", "cfbead", "abcdef"};
   for (std::size_t value = 0; value < upright.size(); ++value) {
-    std::string png = read_bytes(folder / "plain.png");
+    std::string png = read_bytes(folder_ / "plain.png");
     png.insert(png_header_end, png_chunk("eXIf", exif_with_orientation(static_cast<char>(value))));
     EXPECT_EQ(bytes_of(io::read_image(file("turned.png", png)).frame), upright[value]) << value;
   }
@@ -193,8 +193,8 @@ TEST_F(Images, IccProfilesSurviveBetweenJpegAndPng) {
     const io::Bytes profile = image.metadata.icc_profile;
     ASSERT_GT(profile.size(), 128U) << photo;
     for (const char* name : {"a.png", "a.jpg", "b.png"}) {
-      io::write_image(folder / name, image.frame, image.metadata, {.overwrite = true});
-      image = io::read_image(folder / name);
+      io::write_image(folder_ / name, image.frame, image.metadata, {.overwrite = true});
+      image = io::read_image(folder_ / name);
       EXPECT_EQ(image.metadata.icc_profile, profile) << photo << " to " << name;
     }
   }
@@ -202,10 +202,10 @@ TEST_F(Images, IccProfilesSurviveBetweenJpegAndPng) {
 
 TEST_F(Images, AFileCutAtAnyByteIsRefused) {
   for (const std::string name : {"a.png", "a.jpg", "a.npy", "a.y4m"}) {
-    io::write_image(folder / name, frame_of_noise({.width = 9, .height = 7}));
-    for (std::size_t size = read_bytes(folder / name).size() - 1; size > 0; --size) {
-      std::filesystem::resize_file(folder / name, size);
-      const auto read = [&] { io::read_image(folder / name); };
+    io::write_image(folder_ / name, frame_of_noise({.width = 9, .height = 7}));
+    for (std::size_t size = read_bytes(folder_ / name).size() - 1; size > 0; --size) {
+      std::filesystem::resize_file(folder_ / name, size);
+      const auto read = [&] { io::read_image(folder_ / name); };
       EXPECT_TRUE(fails_with("truncated", read) || fails_with("holds no frames", read))
           << name << " at " << size;
     }
@@ -214,11 +214,11 @@ TEST_F(Images, AFileCutAtAnyByteIsRefused) {
 
 TEST_F(Images, DamageIsAnErrorAndTheCodecsPrintNothing) {
   const Frame frame = frame_of_noise({.width = 64, .height = 64});
-  io::write_image(folder / "a.png", frame);
-  io::write_image(folder / "a.jpg", frame);
-  std::string png = read_bytes(folder / "a.png");
+  io::write_image(folder_ / "a.png", frame);
+  io::write_image(folder_ / "a.jpg", frame);
+  std::string png = read_bytes(folder_ / "a.png");
   png[png.size() / 2] ^= 1;
-  const std::string jpeg = read_bytes(folder / "a.jpg").substr(0, 1000) + "\xFF\xD9";
+  const std::string jpeg = read_bytes(folder_ / "a.jpg").substr(0, 1000) + "\xFF\xD9";
   testing::internal::CaptureStderr();
   EXPECT_TRUE(fails_with("is damaged", [&] { io::read_image(file("b.png", png)); }));
   EXPECT_TRUE(fails_with("ends early", [&] { io::read_image(file("b.jpg", jpeg)); }));
@@ -226,14 +226,14 @@ TEST_F(Images, DamageIsAnErrorAndTheCodecsPrintNothing) {
 }
 
 TEST_F(Images, AbsurdSizesAreRefusedOnOpening) {
-  io::write_image(folder / "a.png", frame_of_noise({.width = 8, .height = 8}));
-  io::write_image(folder / "a.jpg", frame_of_noise({.width = 8, .height = 8}));
+  io::write_image(folder_ / "a.png", frame_of_noise({.width = 8, .height = 8}));
+  io::write_image(folder_ / "a.jpg", frame_of_noise({.width = 8, .height = 8}));
   const auto png_of_side = [&](std::uint32_t side) {
     const std::string header =
         png_chunk("IHDR", big_endian(side) + big_endian(side) + "\x08\0\0\0\0"s);
-    return read_bytes(folder / "a.png").replace(8, header.size(), header);
+    return read_bytes(folder_ / "a.png").replace(8, header.size(), header);
   };
-  std::string jpeg = read_bytes(folder / "a.jpg");
+  std::string jpeg = read_bytes(folder_ / "a.jpg");
   jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\xFF\0\xFF\0"s);
 
   const std::map<std::string, std::string> causes{
@@ -251,9 +251,9 @@ TEST_F(Images, AbsurdSizesAreRefusedOnOpening) {
 }
 
 TEST_F(Images, AnAnimatedPngIsNotReducedToItsFirstFrame) {
-  io::write_image(folder / "a.png", frame_of_noise({.width = 8, .height = 8}));
+  io::write_image(folder_ / "a.png", frame_of_noise({.width = 8, .height = 8}));
   const std::string png =
-      read_bytes(folder / "a.png")
+      read_bytes(folder_ / "a.png")
           .insert(png_header_end, png_chunk("acTL", big_endian(5) + big_endian(0)));
   EXPECT_TRUE(fails_with("animated", [&] { io::open_input(file("b.png", png)); }));
 }

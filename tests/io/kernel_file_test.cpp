@@ -36,8 +36,7 @@ TEST_F(KernelFile, ReadsTextAsPeopleAndSpreadsheetsWriteIt) {
            "sep=;\nSharpen 3x2;;\n;;\n1;-0,5;2\n\n0;0,25;3\n;;\n",
            "left,centre,right\n1,-0.5,2\n0,0.25,3\n",
            "Kernel 7\n# by hand\n1 -1/2 2  # top\n0 1/4 3 // bottom\n",
-           ",1,\xE2\x88\x92"
-           "0.5,2\n,0,0.25,3\n",
+           ",1,\u22120.5,2\n,0,0.25,3\n",
            "[[ 1.  -0.5  2. ]\n [ 0.   0.25 3. ]]\n",
            "```csv\n1,-0.5,2\n0,0.25,3\n```\n",
            "[[1, -0.5, 2],\n [0, 0.25, 3]]\n",
@@ -70,7 +69,7 @@ TEST_F(KernelFile, NamesTheLineRatherThanGuess) {
   expect_refusal("1;1.250,5\n", "thousands marks");
   expect_refusal("# nothing\n\n", "holds no numbers");
   expect_refusal("PK\3\4\0\0"s, "neither text nor NPY");
-  EXPECT_TRUE(fails_with("No such file", [&] { Kernel::load(folder / "missing.csv"); }));
+  EXPECT_TRUE(fails_with("No such file", [&] { Kernel::load(folder_ / "missing.csv"); }));
 }
 
 TEST_F(KernelFile, ReadsArraysOfAnyRealTypeAndOrder) {

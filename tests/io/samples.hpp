@@ -58,16 +58,16 @@ class FileTest : public testing::Test {
  protected:
   /// Writes a file and returns its path.
   std::string file(const std::string& name, const std::string& bytes) const {
-    std::ofstream(folder / name, std::ios::binary) << bytes;
-    return folder / name;
+    std::ofstream(folder_ / name, std::ios::binary) << bytes;
+    return folder_ / name;
   }
 
   /// Counts hidden files too, so it shows a temporary file that was left behind.
   std::ptrdiff_t file_count() const {
-    return std::distance(std::filesystem::directory_iterator(folder.path()), {});
+    return std::distance(std::filesystem::directory_iterator(folder_.path()), {});
   }
 
-  TemporaryFolder folder;
+  TemporaryFolder folder_;
 };
 
 }  // namespace pixlane::test

@@ -12,11 +12,11 @@ class Streams : public FileTest {
   /// Copies every frame to `output`, and returns their samples.
   std::string copy(const std::string& input_bytes, const std::string& output) {
     const auto reader = io::open_input(file("input", input_bytes)).reader;
-    format = reader->format();
+    format_ = reader->format();
     const auto writer =
-        io::open_output(folder / output, format, reader->metadata(), {.overwrite = true});
+        io::open_output(folder_ / output, format_, reader->metadata(), {.overwrite = true});
     std::string samples;
-    for (const Frame frame(format); reader->read(frame); writer->write(frame))
+    for (const Frame frame(format_); reader->read(frame); writer->write(frame))
       samples += bytes_of(frame);
     writer->finish();
     return samples;
@@ -29,7 +29,7 @@ class Streams : public FileTest {
     return result;
   }
 
-  Format format;
+  Format format_;
 };
 
 TEST_F(Streams, NpyKeepsTypeShapeAndSamples) {
@@ -38,8 +38,8 @@ TEST_F(Streams, NpyKeepsTypeShapeAndSamples) {
          {"(4, 6)", "(4, 6, 1)", "(2, 4, 3)", "(1, 2, 3, 4)", "(3, 2, 2, 2)"}) {
       const std::string data = random_bytes(std::size_t{24} * (type.back() - '0'));
       EXPECT_EQ(copy(npy_file(type, shape, data), "a.npy"), data);
-      EXPECT_FALSE(format.alpha);
-      const std::string written = read_bytes(folder / "a.npy");
+      EXPECT_FALSE(format_.alpha);
+      const std::string written = read_bytes(folder_ / "a.npy");
       EXPECT_EQ(written.find(fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}",
                                          type, shape)),
                 10U);
@@ -88,9 +88,9 @@ TEST_F(Streams, Y4mIsCopiedByteForByteInEachSampling) {
         fmt::format("YUV4MPEG2 W5 H3 {}\nFRAME\n{}FRAME\n{}", sampling.tags,
                     random_bytes(sampling.bytes, 1), random_bytes(sampling.bytes, 2));
     copy(video, "a.y4m");
-    EXPECT_EQ(to_string(format), sampling.description);
-    EXPECT_EQ(format.range, sampling.range) << sampling.tags;
-    EXPECT_EQ(read_bytes(folder / "a.y4m"), video);
+    EXPECT_EQ(to_string(format_), sampling.description);
+    EXPECT_EQ(format_.range, sampling.range) << sampling.tags;
+    EXPECT_EQ(read_bytes(folder_ / "a.y4m"), video);
   }
 }
 
@@ -101,16 +101,16 @@ TEST_F(Streams, Y4mTagsFollowAChangeOfDepth) {
                       .type = SampleType::u16,
                       .layout = Layout::yuv420,
                       .range = ColorRange::limited};
-  io::write_image(folder / "a.y4m", frame_of_noise(deeper),
+  io::write_image(folder_ / "a.y4m", frame_of_noise(deeper),
                   {.y4m_tags = {"F50:1", "C420jpeg", "XYSCSS=420JPEG"}});
-  EXPECT_TRUE(read_bytes(folder / "a.y4m").starts_with("YUV4MPEG2 W2 H2 F50:1 C420p16\nFRAME\n"));
+  EXPECT_TRUE(read_bytes(folder_ / "a.y4m").starts_with("YUV4MPEG2 W2 H2 F50:1 C420p16\nFRAME\n"));
 }
 
 TEST_F(Streams, FramesOfUnknownNumberAreCountedIntoTheNpyHeader) {
   EXPECT_EQ(copy("YUV4MPEG2 W2 H1 Cmono\nFRAME XA=1\nabFRAME\ncdFRAME\nef", "a.npy"), "abcdef");
-  EXPECT_NE(read_bytes(folder / "a.npy").find("(3, 1, 2, 1)"), std::string::npos);
-  copy(read_bytes(folder / "a.npy"), "a.y4m");
-  EXPECT_EQ(read_bytes(folder / "a.y4m"),
+  EXPECT_NE(read_bytes(folder_ / "a.npy").find("(3, 1, 2, 1)"), std::string::npos);
+  copy(read_bytes(folder_ / "a.npy"), "a.y4m");
+  EXPECT_EQ(read_bytes(folder_ / "a.y4m"),
             "YUV4MPEG2 W2 H1 F25:1 Ip A1:1 Cmono XCOLORRANGE=FULL\nFRAME\nabFRAME\ncdFRAME\nef");
 }
 
@@ -142,33 +142,34 @@ using Output = FileTest;
 
 TEST_F(Output, AFileThatAppearsDuringTheWorkIsKept) {
   {
-    io::OutputFile output(folder / "a", false);
+    io::OutputFile output(folder_ / "a", false);
     output.write("ours");
     file("a", "theirs");
     EXPECT_TRUE(fails_with("exists", [&] { output.commit(); }));
   }
-  EXPECT_EQ(read_bytes(folder / "a"), "theirs");
+  EXPECT_EQ(read_bytes(folder_ / "a"), "theirs");
   EXPECT_EQ(file_count(), 1);
 }
 
 TEST_F(Output, OverwritingWaitsForCommitAndKeepsLinksAndPermissions) {
   const fs::perms owner_only = fs::perms::owner_read | fs::perms::owner_write;
   fs::permissions(file("target", "old"), owner_only);
-  fs::create_symlink("target", folder / "link");
-  io::OutputFile output(folder / "link", true);
+  fs::create_symlink("target", folder_ / "link");
+  io::OutputFile output(folder_ / "link", true);
   output.write("new");
-  EXPECT_EQ(read_bytes(folder / "target"), "old");
+  EXPECT_EQ(read_bytes(folder_ / "target"), "old");
   output.commit();
-  EXPECT_EQ(read_bytes(folder / "target"), "new");
-  EXPECT_TRUE(fs::is_symlink(folder / "link"));
-  EXPECT_EQ(fs::status(folder / "target").permissions(), owner_only);
+  EXPECT_EQ(read_bytes(folder_ / "target"), "new");
+  EXPECT_TRUE(fs::is_symlink(folder_ / "link"));
+  EXPECT_EQ(fs::status(folder_ / "target").permissions(), owner_only);
   EXPECT_EQ(file_count(), 2);
 }
 
 TEST_F(Output, AnImpossiblePathFailsAtTheStart) {
   EXPECT_TRUE(
-      fails_with("No such file", [&] { const io::OutputFile output(folder / "no/a", true); }));
-  EXPECT_TRUE(fails_with("is a folder", [&] { const io::OutputFile output(folder.path(), true); }));
+      fails_with("No such file", [&] { const io::OutputFile output(folder_ / "no/a", true); }));
+  EXPECT_TRUE(
+      fails_with("is a folder", [&] { const io::OutputFile output(folder_.path(), true); }));
 }
 
 }  // namespace
