@@ -49,7 +49,7 @@ class ByteTally {
   }
 
   /// `bytes` is aligned. Meanwhile, fetches as many bytes from `upcoming` into the cache.
-  void add(const std::uint8_t* bytes, int count, std::uintptr_t upcoming) {
+  HWY_NOINLINE void add(const std::uint8_t* bytes, int count, std::uintptr_t upcoming) {
     for (; count >= block_bytes; count -= block_bytes, bytes += block_bytes) {
       prefetch(std::bit_cast<const void*>(upcoming), block_bytes);
       upcoming += block_bytes;
@@ -65,7 +65,7 @@ class ByteTally {
   }
 
   /// The count of each value. Ends the tally.
-  std::uint32_t* finish() {
+  HWY_NOINLINE std::uint32_t* finish() {
     for (std::ptrdiff_t copy = 1; copy < copies; ++copy) {
       add_counts(singles_ + copy * single_stride, singles_);
     }

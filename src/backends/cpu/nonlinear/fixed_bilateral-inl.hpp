@@ -7,6 +7,10 @@
 #define PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
 #endif
 
+#include <map>
+#include <span>
+#include <vector>
+
 #include "backends/cpu/extended_row.hpp"
 #include "backends/cpu/nonlinear/range_weights-inl.hpp"
 
@@ -18,15 +22,15 @@ template <int Channels>
 class FixedBilateralKernel final : public SimdKernel {
  public:
   explicit FixedBilateralKernel(const Node& node)
-      : filter_(*node.as<primitives::FixedBilateral>()), range_(filter_.range) {
+      : filter_(*node.as<primitives::FixedBilateral>()) {
     const int radius = filter_.radius();
     const std::int16_t* centre = &filter_.space[filter_.space.size() / 2];
-    centre_weight_ = static_cast<std::int16_t>((filter_.range[0] * *centre + (1 << 14)) >> 15);
+    centre_weight_ = weight(filter_.range[0], *centre);
     for (int dy = radius; dy >= 0; --dy) {
       for (int dx = dy == 0 ? 1 : -radius; dx <= radius; ++dx) {
         const std::int16_t space = centre[dy * filter_.window.width + dx];
         if (space == 0) continue;
-        taps_.push_back({dx, dy, space, weight_rows_});
+        taps_.push_back({dx, dy, &table_for(space), weight_rows_});
         weight_rows_ += dy + 1;
       }
     }
@@ -43,9 +47,9 @@ class FixedBilateralKernel final : public SimdKernel {
                 .bytes = scratch.take<std::uint8_t>(ring_samples),
                 .words = scratch.take<std::int16_t>(ring_samples),
                 .weights = scratch.take<std::int16_t>(weight_rows_ * weight_stride),
-                .distances = scratch.take<std::uint8_t>(RangeWeights::work_bytes),
+                .sums = scratch.take<RowSums>(1),
                 .sources = scratch.take<TapSources>(taps_.size())};
-    const int step = block_width(output.shape.width, RangeWeights::max_pairs - 2 * max_radius);
+    const int step = block_width(output.shape.width, max_columns - 2 * max_radius);
     for (; block.left < output.shape.width; block.left += step) {
       block.width = std::min(step, output.shape.width - block.left);
       filter_block(block);
@@ -54,19 +58,22 @@ class FixedBilateralKernel final : public SimdKernel {
 
  private:
   static constexpr int max_radius = primitives::FixedBilateral::max_radius;
-  static constexpr int margin = 64;  ///< Before a block's first pixel, which is thus aligned.
-  static constexpr std::ptrdiff_t plane_stride = RangeWeights::plane_stride;
+  static constexpr int max_columns = 512;  ///< Of a block, with its window's reach.
+  static constexpr int margin = 64;        ///< Before a block's first pixel, which is thus aligned.
+  static constexpr std::ptrdiff_t plane_stride = max_columns + 2 * margin;
   static constexpr std::ptrdiff_t row_stride = Channels * plane_stride;
-  static constexpr std::ptrdiff_t weight_stride = RangeWeights::max_pairs + 32;
+  static constexpr std::ptrdiff_t weight_stride = max_columns + 32;
   /// Vectors filtered at once: enough sums to hide the latency, and few enough for the registers.
   static constexpr int unroll = Channels == 1 ? 2 : 1;
+
+  using Table = RangeWeights<Channels, plane_stride>;
 
   /// A tap after the centre. Its ring has dy + 1 rows of weights, and the weight of a pair is in
   /// the column of the pixel on the right.
   struct Tap {
     int dx;
     int dy;
-    std::int16_t space;
+    const Table* table;
     int ring;
   };
 
@@ -76,6 +83,13 @@ class FixedBilateralKernel final : public SimdKernel {
     const std::int16_t* samples;
     const std::int16_t* mirror_weights;
     const std::int16_t* mirror_samples;
+  };
+
+  /// Division is a long chain, which runs faster in a pass of its own.
+  struct RowSums {
+    /// The weighted sum of each channel, then the sum of the weights, ordered as in WideSums.
+    std::int32_t sums[Channels + 1][max_columns + 16];
+    float inverse[max_columns];  ///< A little under 1 / the sum of the weights.
   };
 
   /// Columns few enough for their rings to stay in the cache.
@@ -90,9 +104,19 @@ class FixedBilateralKernel final : public SimdKernel {
     std::uint8_t* bytes;    ///< The window's planar rows, as a ring.
     std::int16_t* words;    ///< The same, widened.
     std::int16_t* weights;
-    std::uint8_t* distances;
+    RowSums* sums;
     TapSources* sources;
   };
+
+  static std::int16_t weight(int range, int space) {
+    return static_cast<std::int16_t>((range * space + (1 << 14)) >> 15);
+  }
+
+  const Table& table_for(std::int16_t space) {
+    std::vector<std::int16_t> weights = filter_.range;
+    for (std::int16_t& entry : weights) entry = weight(entry, space);
+    return tables_.try_emplace(space, weights).first->second;
+  }
 
   void filter_block(const Block& block) const {
     const int radius = filter_.radius();
@@ -100,17 +124,9 @@ class FixedBilateralKernel final : public SimdKernel {
     for (int y = first; y < block.rows.begin; ++y) load_row(block, y);
     for (int y = first; y < block.rows.end; ++y) {
       load_row(block, y + radius);
-      if (y + 1 < block.rows.end) {
-        prefetch_row(block,
-                     bordered_row<std::uint8_t>(block.input, filter_.window, y + radius + 1));
-      }
       weigh_row(block, y);
       if (y >= block.rows.begin) filter_row(block, y);
     }
-  }
-
-  static HWY_INLINE void prefetch_row(const Block& block, const std::uint8_t* row) {
-    if (row != nullptr) prefetch(row + block.left * Channels, block.width * Channels);
   }
 
   /// Where row `y` starts in `bytes` and `words`.
@@ -137,13 +153,6 @@ class FixedBilateralKernel final : public SimdKernel {
   /// Finds the weights of the taps that lead from row `y` into the output's rows, and their
   /// sources.
   void weigh_row(const Block& block, int y) const {
-    std::array<PixelPairs, RangeWeights::max_rows> batch;
-    std::size_t filled = 0;
-    const auto flush = [&] {
-      range_.weigh<Channels>({batch.data(), filled}, block.width + filter_.radius(),
-                             block.distances);
-      filled = 0;
-    };
     const std::uint8_t* centre = block.bytes + sample_row(y);
     auto tap = taps_.begin();
     TapSources* sources = block.sources;
@@ -159,39 +168,45 @@ class FixedBilateralKernel final : public SimdKernel {
         *sources++ = {weights + right, block.words + below + tap->dx,
                       block.weights + (tap->ring + oldest) * weight_stride + left,
                       block.words + above - tap->dx};
-        batch[filled++] = {centre - right, block.bytes + below - left, tap->space, weights};
-        if (filled == batch.size()) flush();
+        tap->table->weigh(centre - right, block.bytes + below - left, block.width + left + right,
+                          weights);
       }
     }
-    if (filled != 0) flush();
   }
 
   void filter_row(const Block& block, int y) const {
-    auto* out = block.output.template row<std::uint8_t>(y);
-    prefetch_row(block, out);
+    const std::ptrdiff_t offset = block.left * Channels;
+    std::uint8_t* out = block.output.template row<std::uint8_t>(y) + offset;
+    // A block's rows are too short for the processor to foresee.
+    const int next_y = std::min(y + 1, block.rows.end - 1) + filter_.radius();
+    const auto* next = bordered_row<std::uint8_t>(block.input, filter_.window, next_y);
+    next = next != nullptr ? next + offset : out;
     const std::int16_t* centre = block.words + sample_row(y);
     const std::span<const TapSources> sources(block.sources, taps_.size());
-    for (std::ptrdiff_t x = 0; x < block.width; x += unroll * word_lanes) {
-      filter_vectors(centre, sources, x, block.results);
+    RowSums& row = *block.sums;
+    for (std::ptrdiff_t x = 0, end = block.width; x < end; x += unroll * word_lanes) {
+      prefetch(next + x * Channels, unroll * word_lanes * Channels);
+      prefetch(out + x * Channels, unroll * word_lanes * Channels);
+      add_window(centre, sources, x, row);
     }
+    divide(row, block.width, block.results);
     merge_channels<Channels>(block.results, plane_stride, block.width, block.pixels);
-    std::memcpy(out + block.left * Channels, block.pixels, block.width * Channels);
+    std::memcpy(out, block.pixels, block.width * Channels);
   }
 
-  /// The weighted sum of each channel, then the sum of the weights.
   using Sums = WideSums[Channels + 1];
 
   static HWY_INLINE void add_taps(Sums& sums, Words weight_a, const std::int16_t* a, Words weight_b,
                                   const std::int16_t* b) {
     PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
-      add_products(sums[c], weight_a, hn::LoadU(d16, a + c * plane_stride), weight_b,
-                   hn::LoadU(d16, b + c * plane_stride));
+      add_products(sums[c], weight_a, pinned(hn::LoadU(d16, a + c * plane_stride)), weight_b,
+                   pinned(hn::LoadU(d16, b + c * plane_stride)));
     }
     add_products(sums[Channels], weight_a, hn::Set(d16, 1), weight_b, hn::Set(d16, 1));
   }
 
-  HWY_INLINE void filter_vectors(const std::int16_t* centre, std::span<const TapSources> sources,
-                                 std::ptrdiff_t x, std::uint8_t* results) const {
+  HWY_INLINE void add_window(const std::int16_t* centre, std::span<const TapSources> sources,
+                             std::ptrdiff_t x, RowSums& row) const {
     Sums sums[unroll];
     PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
       PIXLANE_EACH for (WideSums& sum : sums[i]) sum = {hn::Zero(d32), hn::Zero(d32)};
@@ -201,24 +216,43 @@ class FixedBilateralKernel final : public SimdKernel {
     for (const TapSources& tap : sources) {
       PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
         const std::ptrdiff_t at = x + i * word_lanes;
-        add_taps(sums[i], hn::LoadU(d16, tap.weights + at), tap.samples + at,
-                 hn::LoadU(d16, tap.mirror_weights + at), tap.mirror_samples + at);
+        add_taps(sums[i], pinned(hn::LoadU(d16, tap.weights + at)), tap.samples + at,
+                 pinned(hn::LoadU(d16, tap.mirror_weights + at)), tap.mirror_samples + at);
       }
     }
-    const hn::Rebind<std::uint8_t, decltype(d16)> half;
     PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
-      const WideSums& total = sums[i][Channels];
+      const std::ptrdiff_t at = x + i * word_lanes;
+      PIXLANE_EACH for (int c = 0; c <= Channels; ++c) {
+        hn::Store(sums[i][c].lower, d32, &row.sums[c][at]);
+        hn::Store(sums[i][c].upper, d32, &row.sums[c][at + float_lanes]);
+      }
+      hn::Store(low_inverse(sums[i][Channels].lower), df, &row.inverse[at]);
+      hn::Store(low_inverse(sums[i][Channels].upper), df, &row.inverse[at + float_lanes]);
+    }
+  }
+
+  static HWY_INLINE Floats low_inverse(Ints total) {
+    return hn::Div(hn::Set(df, 1 - 0x1p-16F), hn::ConvertTo(df, total));
+  }
+
+  static void divide(const RowSums& row, int width, std::uint8_t* results) {
+    const hn::Rebind<std::uint8_t, decltype(d16)> half;
+    for (std::ptrdiff_t x = 0; x < width; x += word_lanes) {
+      Words means[Channels];
       PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
-        const Words means = narrow({rounded_mean(sums[i][c].lower, total.lower),
-                                    rounded_mean(sums[i][c].upper, total.upper)});
-        hn::Store(hn::DemoteTo(half, means), half, results + c * plane_stride + x + i * word_lanes);
+        means[c] = narrow({rounded_mean(row, c, x), rounded_mean(row, c, x + float_lanes)});
+      }
+      PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
+        hn::Store(hn::DemoteTo(half, means[c]), half, results + c * plane_stride + x);
       }
     }
   }
 
   /// (sum + total / 2) / total, from an estimate that is right or one too low.
-  static HWY_INLINE Ints rounded_mean(Ints sum, Ints total) {
-    const Floats inverse = hn::Div(hn::Set(df, 1 - 0x1p-16F), hn::ConvertTo(df, total));
+  static HWY_INLINE Ints rounded_mean(const RowSums& row, int channel, std::ptrdiff_t x) {
+    const Ints sum = hn::Load(d32, &row.sums[channel][x]);
+    const Ints total = hn::Load(d32, &row.sums[Channels][x]);
+    const Floats inverse = hn::Load(df, &row.inverse[x]);
     const Ints estimate = without_magic(
         hn::MulAdd(hn::ConvertTo(df, sum), inverse, hn::Set(df, primitives::rounding_magic)));
     const Ints remainder = hn::Sub(sum, hn::Mul(estimate, total));
@@ -227,8 +261,8 @@ class FixedBilateralKernel final : public SimdKernel {
   }
 
   const primitives::FixedBilateral& filter_;
-  RangeWeights range_;
-  std::vector<Tap> taps_;  ///< From the bottom row up.
+  std::map<std::int16_t, Table> tables_;  ///< By the weight in space.
+  std::vector<Tap> taps_;                 ///< From the bottom row up.
   int weight_rows_ = 0;
   std::int16_t centre_weight_ = 0;
 };

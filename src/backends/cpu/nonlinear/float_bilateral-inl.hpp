@@ -23,11 +23,10 @@ class FloatBilateralKernel final : public SimdKernel {
   explicit FloatBilateralKernel(const Node& node)
       : filter_(*node.as<primitives::FloatBilateral>()),
         colors_(Channels - (filter_.alpha ? 1 : 0)) {
-    if (node.shape.type == SampleType::f32) {
-      choose_taps<false>();
-    } else {
-      choose_taps<true>();
+    if constexpr (Channels % 2 == 0) {
+      if (filter_.alpha) choose_taps<Channels - 1>(node.shape.type);
     }
+    if (!filter_.alpha) choose_taps<Channels>(node.shape.type);
     // A small sigma_space leaves the outer taps too light ever to count.
     const auto counts = [](float space) {
       return space > primitives::FloatBilateral::min_exponent;
@@ -39,9 +38,9 @@ class FloatBilateralKernel final : public SimdKernel {
     }
     radius_ = reaches_[0];
     step_ = block_width(node.shape.width, std::max(240, 8 * radius_));
-    margin_ = round_up(2 * radius_ + float_lanes, 16);
+    margin_ = round_up(radius_, 16);
     // An odd number of cache lines spreads the rows over the cache's sets.
-    stride_ = round_up(2 * margin_ + step_ + 4 * float_lanes, 32) + 16;
+    stride_ = round_up(2 * margin_ + step_ + float_block, 32) + 16;
   }
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
@@ -55,6 +54,7 @@ class FloatBilateralKernel final : public SimdKernel {
                 .ring = scratch.take<float>(ring_floats),
                 .weights = scratch.take<float>((2 * radius_ + 1) * stride_)};
     // Spare lanes are computed too, and stray denormals in them would be slow.
+    std::fill_n(block.weights, (2 * radius_ + 1) * stride_, 0.0F);
     std::fill_n(block.ring, ring_floats, 0.0F);
     for (; block.left < output.shape.width; block.left += step_) {
       block.width = std::min(step_, output.shape.width - block.left);
@@ -79,15 +79,12 @@ class FloatBilateralKernel final : public SimdKernel {
     float* weights;
   };
 
-  template <bool Finite>
-  void choose_taps() {
-    add_downward_ = FloatTaps<Channels, false, Finite>::add_downward;
-    add_upward_ = FloatTaps<Channels, false, Finite>::add_upward;
-    if constexpr (Channels % 2 == 0) {
-      if (!filter_.alpha) return;
-      add_downward_ = FloatTaps<Channels - 1, true, Finite>::add_downward;
-      add_upward_ = FloatTaps<Channels - 1, true, Finite>::add_upward;
-    }
+  template <int Colors>
+  void choose_taps(SampleType type) {
+    constexpr bool alpha = Colors < Channels;
+    weigh_tap_ = weigh_tap<Colors>;
+    add_run_ =
+        type == SampleType::f32 ? add_run<Colors, alpha, false> : add_run<Colors, alpha, true>;
   }
 
   const float* space_row(int dy) const {
@@ -139,19 +136,27 @@ class FloatBilateralKernel final : public SimdKernel {
   /// Adds the taps between row `y` and the row `dy` below it to the sums of both.
   void add_taps(const Block& block, int y, int dy) const {
     const int reach = reaches_[dy];
-    TapRow row{.own = planes(block, y),
-               .other = planes(block, y + dy),
-               .sums = sums(block, y),
-               .weights = block.weights + radius_ * stride_ + margin_,
-               .stride = stride_,
-               .space = space_row(dy),
-               .reach = reach,
-               .color_scale = filter_.color_scale};
-    if (dy == 0 || y + dy >= block.rows.end) return add_downward_(row, 0, block.width);
-    add_downward_(row, -round_up(reach, float_lanes), block.width + reach);
-    std::swap(row.own, row.other);
-    row.sums = sums(block, y + dy);
-    add_upward_(row, 0, block.width);
+    const int first = dy == 0 ? 0 : -reach;
+    const float* upper = planes(block, y);
+    const float* lower = planes(block, y + dy);
+    // The weight between pixel x of the upper row and x + i of the lower is at i * stride_ + x.
+    float* weights = block.weights + radius_ * stride_ + margin_;
+    for (int i = first; i <= reach; ++i) {
+      const int before = round_up(std::max(i, 0), float_lanes);
+      weigh_tap_({upper - before, lower - before + i, weights + i * stride_ - before, stride_,
+                  space_row(dy)[i], filter_.color_scale},
+                 before + block.width + std::max(-i, 0));
+    }
+    if (y + dy < block.rows.end) {
+      add_run_({lower, sums(block, y + dy), upper - reach, weights + reach * (stride_ - 1), stride_,
+                1 - stride_, dy == 0 ? reach : 2 * reach + 1},
+               block.width);
+    }
+    if (y >= block.rows.begin) {
+      add_run_({upper, sums(block, y), lower + first, weights + first * stride_, stride_, stride_,
+                reach - first + 1},
+               block.width);
+    }
   }
 
   /// Leaves the results in `pixels`.
@@ -185,8 +190,8 @@ class FloatBilateralKernel final : public SimdKernel {
 
   const primitives::FloatBilateral& filter_;
   int colors_;
-  void (*add_downward_)(const TapRow&, int, int) = nullptr;
-  void (*add_upward_)(const TapRow&, int, int) = nullptr;
+  void (*weigh_tap_)(TapWeights, int) = nullptr;
+  void (*add_run_)(TapRun, int) = nullptr;
   std::vector<int> reaches_;  ///< Of each row of the window, from the middle down.
   int radius_ = 0;
   int step_ = 0;

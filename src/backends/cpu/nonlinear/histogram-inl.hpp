@@ -21,6 +21,15 @@ inline const std::uint8_t* mask_row(std::span<const HostPlane> inputs, int y) {
   return inputs.size() > 1 ? inputs[1].row<std::uint8_t>(y) : nullptr;
 }
 
+/// The first of `rows` that together are few enough to count in 32 bits.
+inline RowRange countable_rows(RowRange rows, int width) {
+  return {rows.begin, rows.begin + std::min(INT32_MAX / width, rows.size())};
+}
+
+inline void add_to_totals(const std::uint32_t* counts, std::size_t size, std::uint64_t* totals) {
+  for (std::size_t i = 0; i < size; ++i) totals[i] += counts[i];
+}
+
 template <int Channels>
 class ByteHistogramKernel final : public SimdKernel {
  public:
@@ -29,16 +38,16 @@ class ByteHistogramKernel final : public SimdKernel {
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& scratch) const override {
     const int width = inputs[0].shape.width;
-    const int most_rows = INT32_MAX / width;  // The tally counts in 32 bits.
     PixelTally<Channels> tally(scratch);
-    for (int y = rows.begin; y < rows.end;) {
-      const int end = y + std::min(most_rows, rows.end - y);
-      tally.start(std::int64_t{end - y} * width);
-      for (; y < end; ++y) tally.add(inputs[0].row<std::uint8_t>(y), mask_row(inputs, y), width);
+    for (RowRange batch; !rows.empty(); rows.begin = batch.end) {
+      batch = countable_rows(rows, width);
+      tally.start(std::int64_t{batch.size()} * width);
+      for (int y = batch.begin; y < batch.end; ++y) {
+        tally.add(inputs[0].row<std::uint8_t>(y), mask_row(inputs, y), width);
+      }
       const auto counts = tally.finish();
       for (int c = 0; c < Channels; ++c) {
-        auto* totals = output.row<std::uint64_t>(c);
-        for (int value = 0; value < ByteTally::values; ++value) totals[value] += counts[c][value];
+        add_to_totals(counts[c], ByteTally::values, output.row<std::uint64_t>(c));
       }
     }
   }
@@ -50,16 +59,37 @@ class WideHistogramKernel final : public SimdKernel {
   explicit WideHistogramKernel(const Slots& rule) : rule_(rule) {}
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
-           Scratch& /*scratch*/) const override {
+           Scratch& scratch) const override {
     const Shape& shape = inputs[0].shape;
-    const SlotTable<std::uint64_t> table{output.row<std::uint64_t>(0), output.shape.width / 8,
-                                         shape.channels};
+    const std::ptrdiff_t slots = output.shape.width / std::ptrdiff_t{sizeof(std::uint64_t)};
+    auto* totals = output.row<std::uint64_t>(0);
+    // Narrower counters miss the cache less, if there are enough pixels to pay for summing them.
+    if (slots > max_narrow_slots) return count(inputs, rows, totals, slots);
+    const std::size_t size = slots * shape.channels;
+    auto* counts = scratch.take<std::uint32_t>(size);
+    if (std::int64_t{rows.size()} * shape.width < 2 * slots)
+      return count(inputs, rows, totals, slots);
+    for (RowRange batch; !rows.empty(); rows.begin = batch.end) {
+      batch = countable_rows(rows, shape.width);
+      std::fill_n(counts, size, 0);
+      count(inputs, batch, counts, slots);
+      add_to_totals(counts, size, totals);
+    }
+  }
+
+ private:
+  static constexpr int max_narrow_slots = 1 << 17;
+
+  template <class Count>
+  void count(std::span<const HostPlane> inputs, RowRange rows, Count* counts,
+             std::ptrdiff_t slots) const {
+    const Shape& shape = inputs[0].shape;
+    const SlotTable<Count> table{counts, slots, shape.channels};
     for (int y = rows.begin; y < rows.end; ++y) {
       table.add(inputs[0].row<T>(y), mask_row(inputs, y), shape.width, rule_);
     }
   }
 
- private:
   Slots rule_;
 };
 

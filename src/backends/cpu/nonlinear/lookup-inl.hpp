@@ -23,8 +23,8 @@ class LookupKernel final : public SimdKernel {
            Scratch& /*scratch*/) const override {
     const T* entries = inputs[1].row<T>(0);
     const int width = output.shape.width;
-    if (sizeof(T) == 1 && width >= ByteTable::group_bytes) {
-      return shuffle_rows(inputs[0], ByteTable(inputs[1].row<std::uint8_t>(0)), output, rows);
+    if (sizeof(T) == 1 && width >= group_bytes) {
+      return shuffle_rows(inputs[0], inputs[1].row<std::uint8_t>(0), output, rows);
     }
     for (int y = rows.begin; y < rows.end; ++y) {
       const T* in = inputs[0].row<T>(y);
@@ -34,23 +34,25 @@ class LookupKernel final : public SimdKernel {
   }
 
  private:
-  static void shuffle_rows(const HostPlane& input, const ByteTable& table, const HostPlane& output,
-                           RowRange rows) {
-    constexpr int group = ByteTable::group;
+  static void shuffle_rows(const HostPlane& input, const std::uint8_t* entries,
+                           const HostPlane& output, RowRange rows) {
+    using Page = TablePage<std::uint8_t>;
+    const std::array pages{Page(entries, Page::size), Page(entries + Page::size, Page::size)};
     const int width = output.shape.width;
     for (int y = rows.begin; y < rows.end; ++y) {
       const auto* in = input.row<std::uint8_t>(y);
       auto* out = output.row<std::uint8_t>(y);
-      for (int next = 0; next < width; next += ByteTable::group_bytes) {
-        const int x = std::min(next, width - ByteTable::group_bytes);
-        Bytes index[group];
-        Bytes found[group];
+      for (int next = 0; next < width; next += group_bytes) {
+        const int x = std::min(next, width - group_bytes);
+        ByteGroup index;
+        ByteGroup found[1];
         PIXLANE_EACH for (int i = 0; i < group; ++i) {
           index[i] = hn::LoadU(d8, in + x + i * byte_lanes);
+          found[0][i] = hn::Zero(d8);
         }
-        table.look_up(index, ByteTable::size, found);
+        look_up_byte(pages.data(), index, found);
         PIXLANE_EACH for (int i = 0; i < group; ++i) {
-          hn::StoreU(found[i], d8, out + x + i * byte_lanes);
+          hn::StoreU(found[0][i], d8, out + x + i * byte_lanes);
         }
       }
     }

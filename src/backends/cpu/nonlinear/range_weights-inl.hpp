@@ -6,7 +6,6 @@
 #define PIXLANE_NONLINEAR_RANGE_WEIGHTS_INL
 #endif
 
-#include <span>
 #include <vector>
 
 #include "backends/cpu/nonlinear/target_ops-inl.hpp"
@@ -15,149 +14,102 @@
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 
-/// A row of pairs of pixels. Each pointer is to the first channel of a planar row.
-struct PixelPairs {
-  const std::uint8_t* first;
-  const std::uint8_t* second;
-  std::int16_t space;
-  std::int16_t* weights;  ///< For the result. On a vector boundary.
-};
-
+/// The weights of the taps at one distance from the centre, for planar pixels whose channels are
+/// `PlaneStride` apart.
+template <int Channels, std::ptrdiff_t PlaneStride>
 class RangeWeights {
  public:
-  static constexpr int max_pairs = 512;  ///< In a row.
-  static constexpr int max_rows = 8;
-  static constexpr int plane_stride = max_pairs + 128;
-  /// The distances' low bytes and high bytes.
-  static constexpr int work_bytes = 2 * max_rows * max_pairs;
-
-  explicit RangeWeights(const std::vector<std::int16_t>& range) {
-    for (int shift : {0, 8}) {
-      BytePlane& plane = planes_[shift / 8];
-      std::array<std::uint8_t, max_pages * page> bytes{};
-      for (int distance = 0; distance < std::ssize(range); ++distance) {
-        bytes[distance] = static_cast<std::uint8_t>(range[distance] >> shift);
-        if (bytes[distance] != 0) plane.used = distance + 1;
-      }
-      for (std::size_t i = 0; i < max_pages; ++i) plane.pages[i] = ByteTable(&bytes[i * page]);
+  /// `range` falls, and has the weight for each distance between colours.
+  explicit RangeWeights(const std::vector<std::int16_t>& range) : near_(range.data(), near_limit) {
+    const auto used = static_cast<int>(std::find(range.begin(), range.end(), 0) - range.begin());
+    wide_ = Channels > 1 && used > 255;
+    for (int first = 0; first < std::max(used, 256); first += Page::size) {
+      pages_.emplace_back(&range[first], std::clamp(used - first, 0, Page::size));
     }
   }
 
-  /// Weighs `count` pairs of each row. Reads and writes up to a multiple of 128.
-  template <int Channels>
-  void weigh(std::span<const PixelPairs> rows, int count, std::uint8_t* work) const {
-    // Neighbours in a photo are mostly alike, and a short piece of the table is quicker to search.
-    const int largest = measure<Channels, false>(rows, count, work);
-    if constexpr (Channels > 1) {
-      if (largest == 255 && std::max(planes_[0].used, planes_[1].used) > 255) {
-        const int last_page = measure<Channels, true>(rows, count, work);
-        return look_up<true>(rows, count, work, (last_page + 1) * page);
+  /// Weighs `first[x]` against `second[x]`, rounding `count` up to a multiple of group_bytes.
+  /// `weights` is aligned.
+  HWY_NOINLINE void weigh(const std::uint8_t* first, const std::uint8_t* second, int count,
+                          std::int16_t* weights) const {
+    for (std::ptrdiff_t x = 0; x < count; x += group_bytes) {
+      ByteGroup found[2];
+      look_up(first + x, second + x, found);
+      PIXLANE_EACH for (std::ptrdiff_t i = 0; i < group; ++i) {
+        const Words lower = hn::BitCast(d16, hn::InterleaveLower(d8, found[0][i], found[1][i]));
+        const Words upper = hn::BitCast(d16, hn::InterleaveUpper(d8, found[0][i], found[1][i]));
+        std::int16_t* to = weights + x + i * byte_lanes;
+        hn::Store(lower, d16, to);
+        hn::Store(upper, d16, to + word_lanes);
       }
     }
-    look_up<false>(rows, count, work, largest + 1);
   }
 
  private:
-  static constexpr int page = ByteTable::size;
-  static constexpr std::size_t max_pages = 4;
-  static constexpr int group = ByteTable::group;
-  static constexpr int high_bytes = work_bytes / 2;
+  using Page = TablePage<std::int16_t>;
+  static constexpr int near_limit = 64;
 
-  /// The low or the high bytes of the range table.
-  struct BytePlane {
-    std::array<ByteTable, max_pages> pages;
-    int used = 1;  ///< All later entries are 0.
-  };
-
-  static HWY_INLINE Bytes difference(const PixelPairs& row, int offset) {
-    const Bytes a = hn::LoadU(d8, row.first + offset);
-    const Bytes b = hn::LoadU(d8, row.second + offset);
+  static HWY_INLINE Bytes difference(const std::uint8_t* first, const std::uint8_t* second,
+                                     std::ptrdiff_t at) {
+    const Bytes a = pinned(hn::LoadU(d8, first + at));
+    const Bytes b = pinned(hn::LoadU(d8, second + at));
     return hn::Sub(hn::Max(a, b), hn::Min(a, b));
   }
 
-  /// Stores one vector of distances, and returns their high bytes. Unless `Wide`, they are single
-  /// bytes that stop at 255.
-  template <int Channels, bool Wide>
-  static HWY_INLINE Bytes store_distances(const PixelPairs& row, int x, std::uint8_t* distances) {
-    Bytes low = difference(row, x);
-    Bytes high = hn::Zero(d8);
-    PIXLANE_EACH for (int c = 1; c < Channels; ++c) {
-      const Bytes more = difference(row, c * plane_stride + x);
-      const Bytes capped = hn::SaturatedAdd(low, more);
-      low = Wide ? hn::Add(low, more) : capped;
-      if constexpr (Wide) high = hn::Sub(high, hn::VecFromMask(d8, hn::Ne(low, capped)));
-    }
-    hn::Store(order_for_interleave(low), d8, distances + x);
-    if constexpr (Wide) hn::Store(order_for_interleave(high), d8, distances + high_bytes + x);
-    return Wide ? high : low;
+  static HWY_INLINE bool all_below(Bytes values, std::uint8_t limit) {
+    return hn::AllTrue(d8, hn::Eq(hn::Min(values, hn::Set(d8, limit - 1)), values));
   }
 
-  /// Returns the largest value of store_distances.
-  template <int Channels, bool Wide>
-  static int measure(std::span<const PixelPairs> rows, int count, std::uint8_t* distances) {
-    const int last = (count - 1) & -byte_lanes;
-    const auto wanted = hn::FirstN(d8, count - last);
+  HWY_INLINE void look_up(const std::uint8_t* first, const std::uint8_t* second,
+                          ByteGroup (&found)[2]) const {
+    ByteGroup distances;  // They stop at 255.
     Bytes largest = hn::Zero(d8);
-    for (const PixelPairs row : rows) {
-      for (int x = 0; x < last; x += byte_lanes) {
-        largest = hn::Max(largest, store_distances<Channels, Wide>(row, x, distances));
+    PIXLANE_EACH for (std::ptrdiff_t i = 0; i < group; ++i) {
+      Bytes sum = difference(first, second, i * byte_lanes);
+      PIXLANE_EACH for (int c = 1; c < Channels; ++c) {
+        sum = hn::SaturatedAdd(sum, difference(first, second, c * PlaneStride + i * byte_lanes));
       }
-      const Bytes rest = store_distances<Channels, Wide>(row, last, distances);
-      largest = hn::Max(largest, hn::IfThenElseZero(wanted, rest));
-      distances += max_pairs;
+      largest = i == 0 ? sum : hn::Max(largest, sum);
+      distances[i] = order_for_interleave(sum);
+      found[0][i] = found[1][i] = hn::Zero(d8);
     }
-    std::array<std::uint8_t, byte_lanes> lanes;
-    hn::StoreU(largest, d8, lanes.data());
-    std::uint8_t result = 0;
-    for (const std::uint8_t lane : lanes) result = std::max(result, lane);
-    return result;
+    if (all_below(largest, near_limit)) return near_.look_up(distances, found);
+    if (Channels > 1 && wide_ && !all_below(largest, 255))
+      return look_up_wide(first, second, found);
+    look_up_byte(pages_.data(), distances, found);
   }
 
-  template <bool Wide>
-  static HWY_INLINE void look_up_bytes(const BytePlane& plane, int used,
-                                       const std::uint8_t* distances, Bytes (&found)[group]) {
-    Bytes index[group];
-    PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      index[i] = hn::Load(d8, distances + i * byte_lanes);
-      found[i] = hn::Zero(d8);
+  /// For distances that need two bytes.
+  HWY_INLINE void look_up_wide(const std::uint8_t* first, const std::uint8_t* second,
+                               ByteGroup (&found)[2]) const {
+    ByteGroup low;
+    ByteGroup high;
+    _Pragma("GCC unroll 1") for (std::ptrdiff_t i = 0; i < group; ++i) {
+      Bytes sum = difference(first, second, i * byte_lanes);
+      Bytes carries = hn::Zero(d8);
+      PIXLANE_EACH for (int c = 1; c < Channels; ++c) {
+        const Bytes more = difference(first, second, c * PlaneStride + i * byte_lanes);
+        const Bytes capped = hn::SaturatedAdd(sum, more);
+        sum = hn::Add(sum, more);
+        carries = hn::Sub(carries, hn::VecFromMask(d8, hn::Ne(sum, capped)));
+      }
+      low[i] = order_for_interleave(sum);
+      high[i] = order_for_interleave(carries);
     }
-    if constexpr (!Wide) return plane.pages[0].look_up(index, used, found);
-    for (int number = 0; number * page < used; ++number) {
-      Bytes entries[group];
-      plane.pages[number].look_up(index, used - number * page, entries);
+    for (std::size_t page = 0; page < pages_.size(); ++page) {
+      const Bytes flip = hn::Set(d8, static_cast<std::uint8_t>(page * Page::size));
+      const Bytes own = hn::Set(d8, static_cast<std::uint8_t>(page / 2));
+      ByteGroup index;
       PIXLANE_EACH for (int i = 0; i < group; ++i) {
-        const Bytes high = hn::Load(d8, distances + high_bytes + i * byte_lanes);
-        found[i] = hn::IfThenElse(hn::Eq(high, hn::Set(d8, number)), entries[i], found[i]);
+        index[i] = hn::Or(hn::Xor(low[i], flip), hn::VecFromMask(d8, hn::Ne(high[i], own)));
       }
+      pages_[page].look_up(index, found);
     }
   }
 
-  /// For distances below `limit`.
-  template <bool Wide>
-  HWY_NOINLINE void look_up(std::span<const PixelPairs> rows, int count,
-                            const std::uint8_t* distances, int limit) const {
-    const int low_used = std::min(planes_[0].used, limit);
-    const int high_used = std::min(planes_[1].used, limit);
-    for (const PixelPairs row : rows) {
-      const Words space = hn::Set(d16, row.space);
-      for (std::ptrdiff_t x = 0; x < count; x += ByteTable::group_bytes) {
-        Bytes low[group];
-        Bytes high[group];
-        look_up_bytes<Wide>(planes_[0], low_used, distances + x, low);
-        look_up_bytes<Wide>(planes_[1], high_used, distances + x, high);
-        PIXLANE_EACH for (int i = 0; i < group; ++i) {
-          std::int16_t* weights = row.weights + x + i * byte_lanes;
-          const Words lower = hn::BitCast(d16, hn::InterleaveLower(d8, low[i], high[i]));
-          const Words upper = hn::BitCast(d16, hn::InterleaveUpper(d8, low[i], high[i]));
-          hn::Store(hn::MulFixedPoint15(lower, space), d16, weights);
-          hn::Store(hn::MulFixedPoint15(upper, space), d16, weights + word_lanes);
-        }
-      }
-      distances += max_pairs;
-    }
-  }
-
-  std::array<BytePlane, 2> planes_;
+  Page near_;  ///< Neighbours in a photo are mostly alike, and a short page is quicker.
+  std::vector<Page> pages_;
+  bool wide_ = false;  ///< Distances of 255 and more have a weight.
 };
 
 }  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE

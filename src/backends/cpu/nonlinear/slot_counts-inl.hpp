@@ -20,7 +20,7 @@ struct LevelSlots {
   primitives::Levels levels;
 
   template <class T>
-  void find(const T* samples, int count, std::int32_t* slots) const {
+  HWY_NOINLINE void find(const T* samples, int count, std::int32_t* slots) const {
     const Ints lowest = hn::Set(d32, levels.lowest);
     const Ints highest = hn::Set(d32, levels.highest);
     for (int i = 0; i < count; i += float_lanes) {
@@ -45,7 +45,7 @@ class EdgeSlots {
     }
   }
 
-  void find(const float* samples, int count, std::int32_t* slots) const {
+  HWY_NOINLINE void find(const float* samples, int count, std::int32_t* slots) const {
     const auto nan_slot = static_cast<std::int32_t>(edges_.size() + 1);
     if (!guesses_) {
       for (int i = 0; i < count; ++i)
@@ -101,7 +101,8 @@ struct SlotTable {
   }
 
  private:
-  void add_slots(const std::int32_t* found, const std::uint8_t* mask, int count) const {
+  HWY_NOINLINE void add_slots(const std::int32_t* found, const std::uint8_t* mask,
+                              int count) const {
     const std::ptrdiff_t step = channels;
     // Increments of one counter would wait for each other.
     const bool flat = found[0] == found[(count - 1) * step] &&

@@ -16,83 +16,138 @@ namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 #undef PIXLANE_NEON_A64
 #define PIXLANE_NEON_A64 (HWY_TARGET == HWY_NEON && HWY_ARCH_ARM_A64)
 
-/// 256 bytes that are looked up with shuffles, which are several times faster than gathers.
-class ByteTable {
+/// Keeps a value in one register. Without this, GCC loads a vector again for each use, and copies
+/// or spills a loop's sums on every turn.
+template <class V>
+HWY_INLINE V pinned(V value) {
+#if HWY_ARCH_X86
+  asm("" : "+v"(value.raw));
+#endif
+  return value;
+}
+
+/// How many vectors are looked up at once, to share each load of a piece of a table.
+inline constexpr int group = byte_lanes == 64 ? 2 : 4;
+inline constexpr int group_bytes = group * byte_lanes;
+using ByteGroup = Bytes[group];
+
+/// Up to 128 entries of a table of 8- or 16-bit values. They are looked up a byte at a time with
+/// shuffles, which is several times faster than gathering. Trailing zero bytes take no time.
+template <class Entry>
+class TablePage {
  public:
-  static constexpr int size = 256;
-  /// How many vectors share each load of a piece of the table.
-  static constexpr int group = byte_lanes == 64 ? 2 : 4;
-  static constexpr int group_bytes = group * byte_lanes;
+  static constexpr int size = 128;
+  static constexpr int planes = sizeof(Entry);
 
-  ByteTable() = default;
-
-  explicit ByteTable(const std::uint8_t* entries) {
-    std::copy_n(entries, size, entries_.begin());
-    for (int i = 0; i < size - chunk; ++i) steps_[i] = entries[i] ^ entries[i + chunk];
+  TablePage(const Entry* entries, int count) {
+    for (int plane = planes - 1, chunks = 0; plane >= 0; --plane) {
+      for (int i = 0; i < count; ++i) {
+        bytes_[plane][i] = static_cast<std::uint8_t>(entries[i] >> (8 * plane));
+        if (bytes_[plane][i] != 0) chunks = std::max(chunks, i / chunk + 1);
+      }
+      chunks_[plane] = chunks;
+      if constexpr (by_steps) {
+        for (int i = 0; i < size - chunk; ++i) bytes_[plane][i] ^= bytes_[plane][i + chunk];
+      }
+    }
+    first_rise_.fill(static_cast<std::uint8_t>(size - chunks_[0] * chunk));
   }
 
-  /// The time taken grows with `used`, at least 1. An index from there on gives its entry or 0.
-  HWY_INLINE void look_up(const Bytes (&index)[group], int used, Bytes (&found)[group]) const {
-    look_up_half(0, index, std::min(used, half), found);
-    if (used <= half) return;
-    Bytes flipped[group];
-    Bytes upper[group];
-    PIXLANE_EACH for (int i = 0; i < group; ++i) flipped[i] = hn::Xor(index[i], hn::Set(d8, half));
-    look_up_half(half, flipped, std::min(used - half, half), upper);
-    PIXLANE_EACH for (int i = 0; i < group; ++i) found[i] = hn::Or(found[i], upper[i]);
+  /// Xors each index's entry into `found`, low bytes first. An index beyond the page has none.
+  HWY_INLINE void look_up(const ByteGroup& index, ByteGroup (&found)[planes]) const {
+    if constexpr (by_steps) {
+      if (chunks_[0] != 0) take_steps(index, found);
+    } else {
+      PIXLANE_EACH for (int plane = 0; plane < planes; ++plane) {
+        if (chunks_[plane] != 0) permute(plane, index, found[plane]);
+      }
+    }
   }
 
  private:
-  static constexpr int half = size / 2;
   static constexpr int chunk = 16;
+  /// Whether a shuffle reaches only one chunk. If so, each byte is stored xor the one a chunk
+  /// later.
+  static constexpr bool by_steps = HWY_TARGET != HWY_AVX3_DL && !PIXLANE_NEON_A64;
 
-  /// In the 128 entries from `first`. An index of 128 or more gives 0.
-  HWY_INLINE void look_up_half(int first, const Bytes (&index)[group], [[maybe_unused]] int used,
-                               Bytes (&found)[group]) const {
-    const std::uint8_t* entries = entries_.data() + first;
-#if HWY_TARGET == HWY_AVX3_DL
-    const Bytes low = hn::LoadU(d8, entries);
-    const Bytes high = hn::LoadU(d8, entries + 64);
+  /// An index takes a step in each chunk from the last back to its own. By then it has been raised
+  /// until its top bit is set, for which a shuffle gives 0.
+  HWY_INLINE void take_steps(const ByteGroup& index, ByteGroup (&found)[planes]) const {
+    ByteGroup raised;
     PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      const __mmask64 inside = _knot_mask64(_mm512_movepi8_mask(index[i].raw));
-      found[i] = Bytes{_mm512_maskz_permutex2var_epi8(inside, low.raw, index[i].raw, high.raw)};
+      raised[i] = pinned(hn::SaturatedAdd(index[i], hn::Load(d8, first_rise_.data())));
+    }
+    std::ptrdiff_t at = chunks_[0];
+    if constexpr (planes == 2) {
+      for (const std::ptrdiff_t end = chunks_[1]; at != end;) {
+        take_step(0, --at, raised, found[0]);
+        if (at == 0) return;
+        raise(raised);
+      }
+    }
+    for (;; raise(raised)) {
+      --at;
+      PIXLANE_EACH for (int plane = 0; plane < planes; ++plane) {
+        take_step(plane, at, raised, found[plane]);
+      }
+      if (at == 0) return;
+    }
+  }
+
+  HWY_INLINE void take_step(int plane, std::ptrdiff_t at, ByteGroup& raised,
+                            ByteGroup& found) const {
+    const Bytes steps = hn::LoadDup128(d8, bytes_[plane].data() + at * chunk);
+    PIXLANE_EACH for (int i = 0; i < group; ++i) {
+      raised[i] = pinned(raised[i]);
+      const Bytes place = HWY_ARCH_X86 ? raised[i] : hn::And(raised[i], hn::Set(d8, 0x8F));
+      found[i] = pinned(hn::Xor(pinned(found[i]), hn::TableLookupBytesOr0(steps, place)));
+    }
+  }
+
+  static HWY_INLINE void raise(ByteGroup& raised) {
+    PIXLANE_EACH for (Bytes& index : raised) {
+      index = pinned(hn::SaturatedAdd(pinned(index), hn::Set(d8, chunk)));
+    }
+  }
+
+  HWY_INLINE void permute([[maybe_unused]] int plane, [[maybe_unused]] const ByteGroup& index,
+                          [[maybe_unused]] ByteGroup& found) const {
+#if HWY_TARGET == HWY_AVX3_DL
+    const Bytes low = hn::Load(d8, bytes_[plane].data());
+    const Bytes high = hn::Load(d8, bytes_[plane].data() + 64);
+    const bool short_page = chunks_[plane] <= 64 / chunk;
+    PIXLANE_EACH for (int i = 0; i < group; ++i) {
+      const auto inside = hn::Lt(index[i], hn::Set(d8, short_page ? 64 : size));
+      const __m512i entries =
+          short_page ? _mm512_maskz_permutexvar_epi8(inside.raw, index[i].raw, low.raw)
+                     : _mm512_maskz_permutex2var_epi8(inside.raw, low.raw, index[i].raw, high.raw);
+      found[i] = hn::Xor(found[i], Bytes{entries});
     }
 #elif PIXLANE_NEON_A64
-    const uint8x16x4_t low = vld1q_u8_x4(entries);
-    PIXLANE_EACH for (int i = 0; i < group; ++i) found[i] = Bytes(vqtbl4q_u8(low, index[i].raw));
-    if (used <= 64) return;
-    const uint8x16x4_t high = vld1q_u8_x4(entries + 64);
-    PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      found[i] = Bytes(vqtbx4q_u8(found[i].raw, high, hn::Sub(index[i], hn::Set(d8, 64)).raw));
-    }
-#else
-    // Every index starts with its column's entry in the last chunk, and takes one step a chunk back
-    // to its own. Then its top bit is set, and it takes no more.
-    const int last = (used - 1) & -chunk;
-    Bytes raised[group];
-    PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      raised[i] = hn::SaturatedAdd(index[i], hn::Set(d8, half - chunk - last));
-      found[i] = shuffle(hn::LoadDup128(d8, entries + last), raised[i]);
-    }
-    for (std::ptrdiff_t at = last - chunk; at >= 0; at -= chunk) {
-      const Bytes step = hn::LoadDup128(d8, steps_.data() + first + at);
+    for (int first = 0; first < chunks_[plane] * chunk; first += 64) {
+      const uint8x16x4_t entries = vld1q_u8_x4(bytes_[plane].data() + first);
       PIXLANE_EACH for (int i = 0; i < group; ++i) {
-        raised[i] = hn::SaturatedAdd(raised[i], hn::Set(d8, chunk));
-        found[i] = hn::Xor(found[i], shuffle(step, raised[i]));
+        const Bytes place = hn::Sub(index[i], hn::Set(d8, static_cast<std::uint8_t>(first)));
+        found[i] = hn::Xor(found[i], Bytes(vqtbl4q_u8(entries, place.raw)));
       }
     }
 #endif
   }
 
-  /// By the low four bits of each index, or 0 where its top bit is set.
-  static HWY_INLINE Bytes shuffle(Bytes entries, Bytes index) {
-    return hn::TableLookupBytesOr0(entries,
-                                   HWY_ARCH_X86 ? index : hn::And(index, hn::Set(d8, 0x8F)));
-  }
-
-  alignas(64) std::array<std::uint8_t, size> entries_{};
-  std::array<std::uint8_t, size> steps_{};  ///< Each entry xor the one a chunk later.
+  alignas(64) std::array<std::array<std::uint8_t, size>, planes> bytes_{};
+  std::array<std::uint8_t, byte_lanes> first_rise_{};
+  std::array<int, planes> chunks_{};  ///< In use. The low bytes have the most.
 };
+
+/// Looks up all 256 values of a byte in two pages, as TablePage::look_up does.
+template <class Entry>
+HWY_INLINE void look_up_byte(const TablePage<Entry>* pages, const ByteGroup& index,
+                             ByteGroup (&found)[TablePage<Entry>::planes]) {
+  ByteGroup flipped;
+  PIXLANE_EACH for (int i = 0; i < group; ++i) flipped[i] = hn::Xor(index[i], hn::Set(d8, 0x80));
+  pages[1].look_up(flipped, found);
+  pages[0].look_up(index, found);
+}
 
 /// A 32-bit sum for each lane of Words, in the order of InterleaveLower and InterleaveUpper.
 struct WideSums {
@@ -100,17 +155,24 @@ struct WideSums {
   Ints upper;
 };
 
-/// Adds the products of neighbouring lanes to the lane that they share.
+/// Sums the products of neighbouring lanes into the lane that they share.
+HWY_INLINE Ints pair_products(Words a, Words b) {
+  Ints rest = hn::Zero(d32);
+  const Ints products = hn::ReorderWidenMulAccumulate(d32, a, b, hn::Zero(d32), rest);
+  return hn::RearrangeToOddPlusEven(products, rest);
+}
+
 HWY_INLINE Ints add_pair_products(Ints sums, Words a, Words b) {
 #if HWY_TARGET == HWY_AVX3_DL
   // Highway 1.0 compiles this target without the flag that the intrinsic needs.
   asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(a.raw), "v"(b.raw));
-  return sums;
+#elif HWY_ARCH_X86
+  // From the intrinsic, GCC adds into another register and copies the sum back.
+  asm("vpaddd %1, %0, %0" : "+v"(sums.raw) : "v"(pair_products(a, b).raw));
 #else
-  Ints rest = hn::Zero(d32);
-  const Ints products = hn::ReorderWidenMulAccumulate(d32, a, b, hn::Zero(d32), rest);
-  return hn::Add(sums, hn::RearrangeToOddPlusEven(products, rest));
+  sums = hn::Add(sums, pair_products(a, b));
 #endif
+  return sums;
 }
 
 /// sums += weight_a * a + weight_b * b

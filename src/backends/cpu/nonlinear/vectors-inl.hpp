@@ -122,7 +122,6 @@ void merge_channels(const T* planes, std::ptrdiff_t stride, int count, T* pixels
   }
 }
 
-/// For pieces of rows, which are too short for the processor to foresee.
 HWY_INLINE void prefetch(const void* first, std::size_t bytes) {
   for (std::size_t offset = 0; offset < bytes; offset += cache_line_bytes) {
     __builtin_prefetch(static_cast<const std::byte*>(first) + offset);
