@@ -51,7 +51,7 @@ class ByteTally {
   /// `bytes` is aligned. Meanwhile, fetches as many bytes from `upcoming` into the cache.
   HWY_NOINLINE void add(const std::uint8_t* bytes, int count, std::uintptr_t upcoming) {
     for (; count >= block_bytes; count -= block_bytes, bytes += block_bytes) {
-      prefetch(std::bit_cast<const void*>(upcoming), block_bytes);
+      prefetch<block_bytes>(std::bit_cast<const std::byte*>(upcoming));
       upcoming += block_bytes;
       if (is_flat(bytes)) {
         singles_[bytes[0]] += block_bytes;
@@ -95,9 +95,9 @@ class ByteTally {
   static constexpr int least_for_pairs = 100'000;
 
   static HWY_INLINE bool is_flat(const std::uint8_t* block) {
-    const Bytes first = hn::Set(d8, block[0]);
+    const Bytes first = hn::Set(du8, block[0]);
     for (std::ptrdiff_t i = 0; i < block_bytes; i += byte_lanes) {
-      if (!hn::AllTrue(d8, hn::Eq(hn::Load(d8, block + i), first))) return false;
+      if (!hn::AllTrue(du8, hn::Eq(hn::Load(du8, block + i), first))) return false;
     }
     return true;
   }
@@ -126,7 +126,7 @@ class ByteTally {
   HWY_INLINE void add_pairs(const std::uint8_t* block) {
     Bytes v[block_vectors];
     PIXLANE_EACH for (std::ptrdiff_t i = 0; i < block_vectors; ++i) {
-      v[i] = hn::Load(d8, block + i * byte_lanes);
+      v[i] = hn::Load(du8, block + i * byte_lanes);
     }
     PIXLANE_EACH for (const auto& [low, high] : sorting_network) {
       const Bytes least = hn::Min(v[low], v[high]);
@@ -156,11 +156,11 @@ class ByteTally {
     const Bytes gap = hn::Min(rise, hn::Sub(low, high));
     const Bytes column = hn::IfThenElse(hn::Eq(gap, rise), low, high);
     const Bytes copy =
-        hn::BitCast(d8, hn::Set(hn::ScalableTag<std::uint64_t>(), 0x0706050403020100));
+        hn::BitCast(du8, hn::Set(hn::ScalableTag<std::uint64_t>(), 0x0706050403020100));
     const Bytes row =
-        hn::IfThenElse(hn::Eq(low, high), copy, hn::Add(gap, hn::Set(d8, equal_rows - 1)));
-    hn::Store(hn::InterleaveLower(d8, column, row), d8, places);
-    hn::Store(hn::InterleaveUpper(d8, column, row), d8, places + byte_lanes);
+        hn::IfThenElse(hn::Eq(low, high), copy, hn::Add(gap, hn::Set(du8, equal_rows - 1)));
+    hn::Store(hn::InterleaveLower(du8, column, row), du8, places);
+    hn::Store(hn::InterleaveUpper(du8, column, row), du8, places + byte_lanes);
   }
 
   std::uint32_t* singles_ = nullptr;
@@ -227,11 +227,11 @@ class PixelTally {
     std::uint8_t* planes = planes_ + filled_;
     std::size_t kept = 0;
     for (int x = 0; x < count; x += byte_lanes) {
-      const auto keep = hn::Ne(load_first(d8, mask + x, count - x), hn::Zero(d8));
-      kept += hn::CountTrue(d8, keep);
+      const auto keep = hn::Ne(load_first(du8, mask + x, count - x), hn::Zero(du8));
+      kept += hn::CountTrue(du8, keep);
       for (int c = 0; c < Channels; ++c) {
         std::uint8_t* at = planes + c * stride + x;
-        hn::StoreU(hn::IfThenElseZero(keep, hn::LoadU(d8, at)), d8, at);
+        hn::StoreU(hn::IfThenElseZero(keep, hn::LoadU(du8, at)), du8, at);
       }
     }
     masked_ += static_cast<std::uint32_t>(count - kept);

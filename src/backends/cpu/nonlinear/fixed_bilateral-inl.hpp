@@ -87,7 +87,7 @@ class FixedBilateralKernel final : public SimdKernel {
 
   /// Division is a long chain, which runs faster in a pass of its own.
   struct RowSums {
-    /// The weighted sum of each channel, then the sum of the weights, ordered as in WideSums.
+    /// The weighted sum of each channel, then the sum of the weights, ordered as in WideSum.
     std::int32_t sums[Channels + 1][max_columns + 16];
     float inverse[max_columns];  ///< A little under 1 / the sum of the weights.
   };
@@ -142,10 +142,10 @@ class FixedBilateralKernel final : public SimdKernel {
     std::uint8_t* bytes = block.bytes + sample_row(y) - radius;
     std::int16_t* words = block.words + sample_row(y) - radius;
     split_channels<Channels>(block.pixels, count, bytes, plane_stride);
-    const hn::Rebind<std::uint8_t, decltype(d16)> half;
+    const hn::Rebind<std::uint8_t, decltype(di16)> half;
     for (int c = 0; c < Channels; ++c, bytes += plane_stride, words += plane_stride) {
       for (int x = radius - word_lanes; x < count; x += word_lanes) {
-        hn::Store(hn::PromoteTo(d16, hn::LoadU(half, bytes + x)), d16, words + x);
+        hn::Store(hn::PromoteTo(di16, hn::LoadU(half, bytes + x)), di16, words + x);
       }
     }
   }
@@ -185,8 +185,10 @@ class FixedBilateralKernel final : public SimdKernel {
     const std::span<const TapSources> sources(block.sources, taps_.size());
     RowSums& row = *block.sums;
     for (std::ptrdiff_t x = 0, end = block.width; x < end; x += unroll * word_lanes) {
-      prefetch(next + x * Channels, unroll * word_lanes * Channels);
-      prefetch(out + x * Channels, unroll * word_lanes * Channels);
+      prefetch<unroll * word_lanes * Channels>(
+          reinterpret_cast<const std::byte*>(next + x * Channels));
+      prefetch<unroll * word_lanes * Channels>(
+          reinterpret_cast<const std::byte*>(out + x * Channels));
       add_window(centre, sources, x, row);
     }
     divide(row, block.width, block.results);
@@ -194,53 +196,53 @@ class FixedBilateralKernel final : public SimdKernel {
     std::memcpy(out, block.pixels, block.width * Channels);
   }
 
-  using Sums = WideSums[Channels + 1];
+  using Sums = WideSum[Channels + 1];
 
   static HWY_INLINE void add_taps(Sums& sums, Words weight_a, const std::int16_t* a, Words weight_b,
                                   const std::int16_t* b) {
     PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
-      add_products(sums[c], weight_a, pinned(hn::LoadU(d16, a + c * plane_stride)), weight_b,
-                   pinned(hn::LoadU(d16, b + c * plane_stride)));
+      add_products(sums[c], weight_a, in_register(hn::LoadU(di16, a + c * plane_stride)), weight_b,
+                   in_register(hn::LoadU(di16, b + c * plane_stride)));
     }
-    add_products(sums[Channels], weight_a, hn::Set(d16, 1), weight_b, hn::Set(d16, 1));
+    add_products(sums[Channels], weight_a, hn::Set(di16, 1), weight_b, hn::Set(di16, 1));
   }
 
   HWY_INLINE void add_window(const std::int16_t* centre, std::span<const TapSources> sources,
                              std::ptrdiff_t x, RowSums& row) const {
     Sums sums[unroll];
     PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
-      PIXLANE_EACH for (WideSums& sum : sums[i]) sum = {hn::Zero(d32), hn::Zero(d32)};
+      PIXLANE_EACH for (WideSum& sum : sums[i]) sum = {hn::Zero(di32), hn::Zero(di32)};
       const std::int16_t* own = centre + x + i * word_lanes;
-      add_taps(sums[i], hn::Set(d16, centre_weight_), own, hn::Zero(d16), own);
+      add_taps(sums[i], hn::Set(di16, centre_weight_), own, hn::Zero(di16), own);
     }
     for (const TapSources& tap : sources) {
       PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
         const std::ptrdiff_t at = x + i * word_lanes;
-        add_taps(sums[i], pinned(hn::LoadU(d16, tap.weights + at)), tap.samples + at,
-                 pinned(hn::LoadU(d16, tap.mirror_weights + at)), tap.mirror_samples + at);
+        add_taps(sums[i], in_register(hn::LoadU(di16, tap.weights + at)), tap.samples + at,
+                 in_register(hn::LoadU(di16, tap.mirror_weights + at)), tap.mirror_samples + at);
       }
     }
     PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
       const std::ptrdiff_t at = x + i * word_lanes;
       PIXLANE_EACH for (int c = 0; c <= Channels; ++c) {
-        hn::Store(sums[i][c].lower, d32, &row.sums[c][at]);
-        hn::Store(sums[i][c].upper, d32, &row.sums[c][at + float_lanes]);
+        hn::Store(sums[i][c].lower, di32, &row.sums[c][at]);
+        hn::Store(sums[i][c].upper, di32, &row.sums[c][at + float_lanes]);
       }
-      hn::Store(low_inverse(sums[i][Channels].lower), df, &row.inverse[at]);
-      hn::Store(low_inverse(sums[i][Channels].upper), df, &row.inverse[at + float_lanes]);
+      hn::Store(low_inverse(sums[i][Channels].lower), df32, &row.inverse[at]);
+      hn::Store(low_inverse(sums[i][Channels].upper), df32, &row.inverse[at + float_lanes]);
     }
   }
 
   static HWY_INLINE Floats low_inverse(Ints total) {
-    return hn::Div(hn::Set(df, 1 - 0x1p-16F), hn::ConvertTo(df, total));
+    return hn::Div(hn::Set(df32, 1 - 0x1p-16F), hn::ConvertTo(df32, total));
   }
 
   static void divide(const RowSums& row, int width, std::uint8_t* results) {
-    const hn::Rebind<std::uint8_t, decltype(d16)> half;
+    const hn::Rebind<std::uint8_t, decltype(di16)> half;
     for (std::ptrdiff_t x = 0; x < width; x += word_lanes) {
       Words means[Channels];
       PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
-        means[c] = narrow({rounded_mean(row, c, x), rounded_mean(row, c, x + float_lanes)});
+        means[c] = pack_blocks(rounded_mean(row, c, x), rounded_mean(row, c, x + float_lanes));
       }
       PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
         hn::Store(hn::DemoteTo(half, means[c]), half, results + c * plane_stride + x);
@@ -250,14 +252,14 @@ class FixedBilateralKernel final : public SimdKernel {
 
   /// (sum + total / 2) / total, from an estimate that is right or one too low.
   static HWY_INLINE Ints rounded_mean(const RowSums& row, int channel, std::ptrdiff_t x) {
-    const Ints sum = hn::Load(d32, &row.sums[channel][x]);
-    const Ints total = hn::Load(d32, &row.sums[Channels][x]);
-    const Floats inverse = hn::Load(df, &row.inverse[x]);
+    const Ints sum = hn::Load(di32, &row.sums[channel][x]);
+    const Ints total = hn::Load(di32, &row.sums[Channels][x]);
+    const Floats inverse = hn::Load(df32, &row.inverse[x]);
     const Ints estimate = without_magic(
-        hn::MulAdd(hn::ConvertTo(df, sum), inverse, hn::Set(df, primitives::rounding_magic)));
+        hn::MulAdd(hn::ConvertTo(df32, sum), inverse, hn::Set(df32, primitives::rounding_magic)));
     const Ints remainder = hn::Sub(sum, hn::Mul(estimate, total));
-    const Ints below_half = hn::ShiftRight<1>(hn::Sub(total, hn::Set(d32, 1)));
-    return hn::Sub(estimate, hn::VecFromMask(d32, hn::Gt(remainder, below_half)));
+    const Ints below_half = hn::ShiftRight<1>(hn::Sub(total, hn::Set(di32, 1)));
+    return hn::Sub(estimate, hn::VecFromMask(di32, hn::Gt(remainder, below_half)));
   }
 
   const primitives::FixedBilateral& filter_;

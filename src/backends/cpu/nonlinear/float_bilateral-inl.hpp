@@ -124,7 +124,7 @@ class FloatBilateralKernel final : public SimdKernel {
     const float* pixels = block.pixels;
     if constexpr (std::is_integral_v<T>) {
       for (int i = 0; i < padded; i += float_lanes) {
-        hn::Store(hn::ConvertTo(df, load_widened(samples + i)), df, block.pixels + i);
+        hn::Store(hn::ConvertTo(df32, load_widened(samples + i)), df32, block.pixels + i);
       }
     } else {
       pixels = samples;
@@ -165,11 +165,11 @@ class FloatBilateralKernel final : public SimdKernel {
     const float* row_sums = sums(block, y);
     for (int c = 0; c < colors_; ++c) {
       for (int x = 0; x < block.width; x += float_lanes) {
-        const Floats total = hn::Load(df, row_sums + colors_ * stride_ + x);
-        const Floats centre = hn::Load(df, centres + c * stride_ + x);
-        const Floats change = hn::Div(hn::Load(df, row_sums + c * stride_ + x), total);
-        hn::Store(hn::IfThenElse(hn::Eq(total, hn::Zero(df)), centre, hn::Add(centre, change)), df,
-                  centres + c * stride_ + x);
+        const Floats total = hn::Load(df32, row_sums + colors_ * stride_ + x);
+        const Floats centre = hn::Load(df32, centres + c * stride_ + x);
+        const Floats change = hn::Div(hn::Load(df32, row_sums + c * stride_ + x), total);
+        hn::Store(hn::IfThenElse(hn::Eq(total, hn::Zero(df32)), centre, hn::Add(centre, change)),
+                  df32, centres + c * stride_ + x);
       }
     }
     merge_channels<Channels>(centres, stride_, block.width, block.pixels);
@@ -181,7 +181,7 @@ class FloatBilateralKernel final : public SimdKernel {
     const int count = block.width * Channels;
     if constexpr (std::is_integral_v<T>) {
       for (int i = 0; i < count; i += float_lanes) {
-        store_narrowed(round_small(hn::Load(df, block.pixels + i)), out + i, count - i);
+        store_narrowed(round_small(hn::Load(df32, block.pixels + i)), out + i, count - i);
       }
     } else {
       std::copy_n(block.pixels, count, out);
@@ -190,8 +190,8 @@ class FloatBilateralKernel final : public SimdKernel {
 
   const primitives::FloatBilateral& filter_;
   int colors_;
-  void (*weigh_tap_)(TapWeights, int) = nullptr;
-  void (*add_run_)(TapRun, int) = nullptr;
+  void (*weigh_tap_)(const TapWeights&, int) = nullptr;
+  void (*add_run_)(const TapRun&, int) = nullptr;
   std::vector<int> reaches_;  ///< Of each row of the window, from the middle down.
   int radius_ = 0;
   int step_ = 0;

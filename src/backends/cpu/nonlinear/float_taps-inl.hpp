@@ -7,7 +7,7 @@
 #define PIXLANE_NONLINEAR_FLOAT_TAPS_INL
 #endif
 
-#include "backends/cpu/nonlinear/target_ops-inl.hpp"
+#include "backends/cpu/nonlinear/vectors-inl.hpp"
 
 #if PIXLANE_HAS_SIMD
 HWY_BEFORE_NAMESPACE();
@@ -30,51 +30,52 @@ struct TapWeights {
 template <int Colors>
 HWY_INLINE Floats tap_exponent(const TapWeights& tap, std::ptrdiff_t x) {
   const auto difference = [&](int c) HWY_ATTR {
-    return hn::Sub(hn::LoadU(df, tap.other + c * tap.stride + x),
-                   hn::Load(df, tap.own + c * tap.stride + x));
+    return hn::Sub(hn::LoadU(df32, tap.other + c * tap.stride + x),
+                   hn::Load(df32, tap.own + c * tap.stride + x));
   };
   Floats distance = Colors == 1 ? difference(0) : hn::Abs(difference(0));
   PIXLANE_EACH for (int c = 1; c < Colors; ++c) distance =
       hn::Add(distance, hn::Abs(difference(c)));
-  const Floats scaled = hn::Mul(distance, hn::Set(df, tap.color_scale));
-  return hn::NegMulAdd(scaled, scaled, hn::Set(df, tap.space));
+  const Floats scaled = hn::Mul(distance, hn::Set(df32, tap.color_scale));
+  return hn::NegMulAdd(scaled, scaled, hn::Set(df32, tap.space));
 }
 
 /// Replaces each exponent by its exp2_polynomial, or by 0 if the tap is to be skipped.
 inline void exponentiate(float* values, int count) {
-  const Floats magic = hn::Set(df, primitives::rounding_magic);
-  const Floats least = hn::Set(df, primitives::FloatBilateral::min_exponent);
+  const Floats magic = hn::Set(df32, primitives::rounding_magic);
+  const Floats least = hn::Set(df32, primitives::FloatBilateral::min_exponent);
   for (const float* end = values + count; values < end; values += float_block) {
     Floats fraction[float_unroll];
     Floats power[float_unroll];
     Floats shifted[float_unroll];
     PIXLANE_EACH for (std::ptrdiff_t u = 0; u < float_unroll; ++u) {
-      const Floats exponent = hn::Load(df, values + u * float_lanes);
+      const Floats exponent = hn::Load(df32, values + u * float_lanes);
       shifted[u] = hn::Add(exponent, magic);
-      fraction[u] = hn::Sub(exponent, hn::Sub(shifted[u], magic));
-      power[u] = hn::Set(df, primitives::exp2_coefficients[0]);
+      fraction[u] = in_register(hn::Sub(exponent, hn::Sub(shifted[u], magic)));
+      power[u] = hn::Set(df32, primitives::exp2_coefficients[0]);
     }
     PIXLANE_EACH for (std::size_t k = 1; k < primitives::exp2_coefficients.size(); ++k) {
-      const Floats coefficient = hn::Set(df, primitives::exp2_coefficients[k]);
+      const Floats coefficient = hn::Set(df32, primitives::exp2_coefficients[k]);
       PIXLANE_EACH for (int u = 0; u < float_unroll; ++u) {
-        power[u] = hn::MulAdd(power[u], fraction[u], coefficient);
+        power[u] = in_register(hn::MulAdd(power[u], fraction[u], coefficient));
       }
     }
     PIXLANE_EACH for (std::ptrdiff_t u = 0; u < float_unroll; ++u) {
       float* at = values + u * float_lanes;
-      const Ints whole = hn::ShiftLeft<23>(hn::BitCast(d32, shifted[u]));
-      const Floats weight = hn::BitCast(df, hn::Add(hn::BitCast(d32, power[u]), whole));
-      hn::Store(hn::IfThenElseZero(hn::Gt(hn::Load(df, at), least), weight), df, at);
+      const Ints whole = hn::ShiftLeft<23>(hn::BitCast(di32, shifted[u]));
+      const Floats weight = hn::BitCast(df32, hn::Add(hn::BitCast(di32, power[u]), whole));
+      hn::Store(hn::IfThenElseZero(hn::Gt(hn::Load(df32, at), least), weight), df32, at);
     }
   }
 }
 
-/// Takes a copy of `tap`, because the compiler must assume that vector stores change any original.
 template <int Colors>
-void weigh_tap(const TapWeights tap, int count) {
+void weigh_tap(const TapWeights& shared, int count) {
+  const TapWeights tap =
+      shared;  // The compiler must assume that vector stores change the original.
   for (std::ptrdiff_t x = 0; x < count; x += float_block) {
     PIXLANE_EACH for (std::ptrdiff_t at = 0; at < float_block; at += float_lanes) {
-      hn::Store(tap_exponent<Colors>(tap, x + at), df, tap.weights + x + at);
+      hn::Store(tap_exponent<Colors>(tap, x + at), df32, tap.weights + x + at);
     }
   }
   exponentiate(tap.weights, count);
@@ -95,21 +96,22 @@ struct TapRun {
 template <int Colors, bool Alpha, bool Finite>
 HWY_INLINE void add_tap(const Floats (&own)[Colors], const float* other, std::ptrdiff_t stride,
                         Floats weight, Floats (&sums)[Colors + 1]) {
-  const auto kept = hn::Gt(weight, hn::Zero(df));
+  const auto kept = hn::Gt(weight, hn::Zero(df32));
   if constexpr (Alpha) {
-    weight = hn::Mul(weight, hn::LoadU(df, other + Colors * stride));
+    weight = hn::Mul(weight, hn::LoadU(df32, other + Colors * stride));
     if constexpr (!Finite) weight = hn::IfThenElseZero(kept, weight);
   }
   PIXLANE_EACH for (int c = 0; c < Colors; ++c) {
     const Floats sum =
-        hn::MulAdd(weight, hn::Sub(hn::LoadU(df, other + c * stride), own[c]), sums[c]);
+        hn::MulAdd(weight, hn::Sub(hn::LoadU(df32, other + c * stride), own[c]), sums[c]);
     sums[c] = Finite ? sum : hn::IfThenElse(kept, sum, sums[c]);
   }
   sums[Colors] = hn::Add(sums[Colors], weight);
 }
 
 template <int Colors, bool Alpha, bool Finite>
-void add_run(const TapRun run, int count) {
+void add_run(const TapRun& shared, int count) {
+  const TapRun run = shared;
   constexpr int unroll = Colors == 1 ? float_unroll : Colors == 2 || byte_lanes != 32 ? 2 : 1;
   for (std::ptrdiff_t x = 0; x < count; x += unroll * float_lanes) {
     Floats own[unroll][Colors];
@@ -117,20 +119,20 @@ void add_run(const TapRun run, int count) {
     PIXLANE_EACH for (std::ptrdiff_t u = 0; u < unroll; ++u) {
       PIXLANE_EACH for (int c = 0; c <= Colors; ++c) {
         const std::ptrdiff_t at = c * run.stride + x + u * float_lanes;
-        if (c < Colors) own[u][c] = hn::Load(df, run.own + at);
-        sums[u][c] = hn::Load(df, run.sums + at);
+        if (c < Colors) own[u][c] = hn::Load(df32, run.own + at);
+        sums[u][c] = hn::Load(df32, run.sums + at);
       }
     }
     for (std::ptrdiff_t i = 0; i < run.taps; ++i) {
       PIXLANE_EACH for (std::ptrdiff_t u = 0; u < unroll; ++u) {
         const std::ptrdiff_t at = x + u * float_lanes;
-        const Floats weight = pinned(hn::LoadU(df, run.weights + i * run.weight_step + at));
+        const Floats weight = in_register(hn::LoadU(df32, run.weights + i * run.weight_step + at));
         add_tap<Colors, Alpha, Finite>(own[u], run.other + i + at, run.stride, weight, sums[u]);
       }
     }
     PIXLANE_EACH for (std::ptrdiff_t u = 0; u < unroll; ++u) {
       PIXLANE_EACH for (int c = 0; c <= Colors; ++c) {
-        hn::Store(sums[u][c], df, run.sums + c * run.stride + x + u * float_lanes);
+        hn::Store(sums[u][c], df32, run.sums + c * run.stride + x + u * float_lanes);
       }
     }
   }

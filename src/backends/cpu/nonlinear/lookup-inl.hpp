@@ -47,12 +47,12 @@ class LookupKernel final : public SimdKernel {
         ByteGroup index;
         ByteGroup found[1];
         PIXLANE_EACH for (int i = 0; i < group; ++i) {
-          index[i] = hn::LoadU(d8, in + x + i * byte_lanes);
-          found[0][i] = hn::Zero(d8);
+          index[i] = hn::LoadU(du8, in + x + i * byte_lanes);
+          found[0][i] = hn::Zero(du8);
         }
         look_up_byte(pages.data(), index, found);
         PIXLANE_EACH for (int i = 0; i < group; ++i) {
-          hn::StoreU(found[0][i], d8, out + x + i * byte_lanes);
+          hn::StoreU(found[0][i], du8, out + x + i * byte_lanes);
         }
       }
     }
@@ -174,29 +174,29 @@ class ClaheBlendKernel final : public SimdKernel {
   }
 
   static HWY_INLINE Floats mix(Floats first, Floats second, Floats weight) {
-    return hn::Add(hn::Mul(first, hn::Sub(hn::Set(df, 1), weight)), hn::Mul(second, weight));
+    return hn::Add(hn::Mul(first, hn::Sub(hn::Set(df32, 1), weight)), hn::Mul(second, weight));
   }
 
   /// Mixes the two entries in the low bits of `pairs`.
   static HWY_INLINE Floats mix_pair(Ints pairs, Floats weight) {
-    const Ints entry = hn::Set(d32, std::numeric_limits<T>::max());
-    return mix(hn::ConvertTo(df, hn::And(pairs, entry)),
-               hn::ConvertTo(df, hn::And(hn::ShiftRight<8 * sizeof(T)>(pairs), entry)), weight);
+    const Ints entry = hn::Set(di32, std::numeric_limits<T>::max());
+    return mix(hn::ConvertTo(df32, hn::And(pairs, entry)),
+               hn::ConvertTo(df32, hn::And(hn::ShiftRight<8 * sizeof(T)>(pairs), entry)), weight);
   }
 
   void blend_row(const Band& band, int y, int begin, int end) const {
-    const Floats down = hn::Set(df, row_position(y).weight);
-    const Ints lowest = hn::Set(d32, levels_.lowest);
-    const Ints highest = hn::Set(d32, levels_.highest);
+    const Floats down = hn::Set(df32, row_position(y).weight);
+    const Ints lowest = hn::Set(di32, levels_.lowest);
+    const Ints highest = hn::Set(di32, levels_.highest);
     const float* weights = weights_.data();
     const std::int32_t* fetched = band.fetched;
     const std::size_t stride = weights_.size();
     T* out = band.output.template row<T>(y);
     for (int x = begin; x < end; x += float_lanes) {
-      const Ints upper = hn::LoadU(d32, fetched + x);
+      const Ints upper = hn::LoadU(di32, fetched + x);
       const Ints lower =
-          sizeof(T) == 1 ? hn::ShiftRight<16>(upper) : hn::LoadU(d32, fetched + stride + x);
-      const Floats across = hn::LoadU(df, weights + x);
+          sizeof(T) == 1 ? hn::ShiftRight<16>(upper) : hn::LoadU(di32, fetched + stride + x);
+      const Floats across = hn::LoadU(df32, weights + x);
       const Ints bins = round_small(mix(mix_pair(upper, across), mix_pair(lower, across), down));
       store_narrowed(hn::Min(hn::Add(bins, lowest), highest), out + x, end - x);
     }

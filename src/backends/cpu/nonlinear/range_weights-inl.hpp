@@ -36,11 +36,11 @@ class RangeWeights {
       ByteGroup found[2];
       look_up(first + x, second + x, found);
       PIXLANE_EACH for (std::ptrdiff_t i = 0; i < group; ++i) {
-        const Words lower = hn::BitCast(d16, hn::InterleaveLower(d8, found[0][i], found[1][i]));
-        const Words upper = hn::BitCast(d16, hn::InterleaveUpper(d8, found[0][i], found[1][i]));
+        const Words lower = hn::BitCast(di16, hn::InterleaveLower(du8, found[0][i], found[1][i]));
+        const Words upper = hn::BitCast(di16, hn::InterleaveUpper(du8, found[0][i], found[1][i]));
         std::int16_t* to = weights + x + i * byte_lanes;
-        hn::Store(lower, d16, to);
-        hn::Store(upper, d16, to + word_lanes);
+        hn::Store(lower, di16, to);
+        hn::Store(upper, di16, to + word_lanes);
       }
     }
   }
@@ -51,19 +51,19 @@ class RangeWeights {
 
   static HWY_INLINE Bytes difference(const std::uint8_t* first, const std::uint8_t* second,
                                      std::ptrdiff_t at) {
-    const Bytes a = pinned(hn::LoadU(d8, first + at));
-    const Bytes b = pinned(hn::LoadU(d8, second + at));
+    const Bytes a = in_register(hn::LoadU(du8, first + at));
+    const Bytes b = in_register(hn::LoadU(du8, second + at));
     return hn::Sub(hn::Max(a, b), hn::Min(a, b));
   }
 
   static HWY_INLINE bool all_below(Bytes values, std::uint8_t limit) {
-    return hn::AllTrue(d8, hn::Eq(hn::Min(values, hn::Set(d8, limit - 1)), values));
+    return hn::AllTrue(du8, hn::Eq(hn::Min(values, hn::Set(du8, limit - 1)), values));
   }
 
   HWY_INLINE void look_up(const std::uint8_t* first, const std::uint8_t* second,
                           ByteGroup (&found)[2]) const {
     ByteGroup distances;  // They stop at 255.
-    Bytes largest = hn::Zero(d8);
+    Bytes largest = hn::Zero(du8);
     PIXLANE_EACH for (std::ptrdiff_t i = 0; i < group; ++i) {
       Bytes sum = difference(first, second, i * byte_lanes);
       PIXLANE_EACH for (int c = 1; c < Channels; ++c) {
@@ -71,7 +71,7 @@ class RangeWeights {
       }
       largest = i == 0 ? sum : hn::Max(largest, sum);
       distances[i] = order_for_interleave(sum);
-      found[0][i] = found[1][i] = hn::Zero(d8);
+      found[0][i] = found[1][i] = hn::Zero(du8);
     }
     if (all_below(largest, near_limit)) return near_.look_up(distances, found);
     if (Channels > 1 && wide_ && !all_below(largest, 255))
@@ -86,22 +86,22 @@ class RangeWeights {
     ByteGroup high;
     _Pragma("GCC unroll 1") for (std::ptrdiff_t i = 0; i < group; ++i) {
       Bytes sum = difference(first, second, i * byte_lanes);
-      Bytes carries = hn::Zero(d8);
+      Bytes carries = hn::Zero(du8);
       PIXLANE_EACH for (int c = 1; c < Channels; ++c) {
         const Bytes more = difference(first, second, c * PlaneStride + i * byte_lanes);
         const Bytes capped = hn::SaturatedAdd(sum, more);
         sum = hn::Add(sum, more);
-        carries = hn::Sub(carries, hn::VecFromMask(d8, hn::Ne(sum, capped)));
+        carries = hn::Sub(carries, hn::VecFromMask(du8, hn::Ne(sum, capped)));
       }
       low[i] = order_for_interleave(sum);
       high[i] = order_for_interleave(carries);
     }
     for (std::size_t page = 0; page < pages_.size(); ++page) {
-      const Bytes flip = hn::Set(d8, static_cast<std::uint8_t>(page * Page::size));
-      const Bytes own = hn::Set(d8, static_cast<std::uint8_t>(page / 2));
+      const Bytes flip = hn::Set(du8, static_cast<std::uint8_t>(page * Page::size));
+      const Bytes own = hn::Set(du8, static_cast<std::uint8_t>(page / 2));
       ByteGroup index;
       PIXLANE_EACH for (int i = 0; i < group; ++i) {
-        index[i] = hn::Or(hn::Xor(low[i], flip), hn::VecFromMask(d8, hn::Ne(high[i], own)));
+        index[i] = hn::Or(hn::Xor(low[i], flip), hn::VecFromMask(du8, hn::Ne(high[i], own)));
       }
       pages_[page].look_up(index, found);
     }

@@ -21,11 +21,11 @@ struct LevelSlots {
 
   template <class T>
   HWY_NOINLINE void find(const T* samples, int count, std::int32_t* slots) const {
-    const Ints lowest = hn::Set(d32, levels.lowest);
-    const Ints highest = hn::Set(d32, levels.highest);
+    const Ints lowest = hn::Set(di32, levels.lowest);
+    const Ints highest = hn::Set(di32, levels.highest);
     for (int i = 0; i < count; i += float_lanes) {
       const Ints clamped = hn::Clamp(load_widened(samples + i, count - i), lowest, highest);
-      hn::Store(hn::Sub(clamped, lowest), d32, slots + i);
+      hn::Store(hn::Sub(clamped, lowest), di32, slots + i);
     }
   }
 };
@@ -41,7 +41,7 @@ class EdgeSlots {
     // two edges around any other sample.
     guesses_ = std::isfinite(scale_) && scale_ > 0;
     for (int i = 0; guesses_ && i < std::ssize(edges); ++i) {
-      guesses_ = hn::GetLane(nearest_edge(hn::Set(df, edges[i]))) == i;
+      guesses_ = hn::GetLane(nearest_edge(hn::Set(df32, edges[i]))) == i;
     }
   }
 
@@ -53,22 +53,23 @@ class EdgeSlots {
       return;
     }
     for (int i = 0; i < count; i += float_lanes) {
-      const Floats sample = load_first(df, samples + i, count - i);
+      const Floats sample = load_first(df32, samples + i, count - i);
       const auto nan = hn::IsNaN(sample);
       const Ints edge = nearest_edge(hn::IfThenZeroElse(nan, sample));
       const auto reached =
-          hn::RebindMask(d32, hn::Ge(sample, hn::GatherIndex(df, edges_.data(), edge)));
-      const Ints slot = hn::Sub(edge, hn::VecFromMask(d32, reached));
-      hn::Store(hn::IfThenElse(hn::RebindMask(d32, nan), hn::Set(d32, nan_slot), slot), d32,
+          hn::RebindMask(di32, hn::Ge(sample, hn::GatherIndex(df32, edges_.data(), edge)));
+      const Ints slot = hn::Sub(edge, hn::VecFromMask(di32, reached));
+      hn::Store(hn::IfThenElse(hn::RebindMask(di32, nan), hn::Set(di32, nan_slot), slot), di32,
                 slots + i);
     }
   }
 
  private:
   HWY_INLINE Ints nearest_edge(Floats sample) const {
-    const Floats place = hn::Mul(hn::Sub(sample, hn::Set(df, edges_.front())), hn::Set(df, scale_));
+    const Floats place =
+        hn::Mul(hn::Sub(sample, hn::Set(df32, edges_.front())), hn::Set(df32, scale_));
     return round_small(
-        hn::Clamp(place, hn::Zero(df), hn::Set(df, static_cast<float>(edges_.size() - 1))));
+        hn::Clamp(place, hn::Zero(df32), hn::Set(df32, static_cast<float>(edges_.size() - 1))));
   }
 
   std::int32_t search(float sample) const {

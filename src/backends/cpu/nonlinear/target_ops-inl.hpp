@@ -16,16 +16,6 @@ namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 #undef PIXLANE_NEON_A64
 #define PIXLANE_NEON_A64 (HWY_TARGET == HWY_NEON && HWY_ARCH_ARM_A64)
 
-/// Keeps a value in one register. Without this, GCC loads a vector again for each use, and copies
-/// or spills a loop's sums on every turn.
-template <class V>
-HWY_INLINE V pinned(V value) {
-#if HWY_ARCH_X86
-  asm("" : "+v"(value.raw));
-#endif
-  return value;
-}
-
 /// How many vectors are looked up at once, to share each load of a piece of a table.
 inline constexpr int group = byte_lanes == 64 ? 2 : 4;
 inline constexpr int group_bytes = group * byte_lanes;
@@ -75,7 +65,7 @@ class TablePage {
   HWY_INLINE void take_steps(const ByteGroup& index, ByteGroup (&found)[planes]) const {
     ByteGroup raised;
     PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      raised[i] = pinned(hn::SaturatedAdd(index[i], hn::Load(d8, first_rise_.data())));
+      raised[i] = in_register(hn::SaturatedAdd(index[i], hn::Load(du8, first_rise_.data())));
     }
     std::ptrdiff_t at = chunks_[0];
     if constexpr (planes == 2) {
@@ -96,28 +86,28 @@ class TablePage {
 
   HWY_INLINE void take_step(int plane, std::ptrdiff_t at, ByteGroup& raised,
                             ByteGroup& found) const {
-    const Bytes steps = hn::LoadDup128(d8, bytes_[plane].data() + at * chunk);
+    const Bytes steps = hn::LoadDup128(du8, bytes_[plane].data() + at * chunk);
     PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      raised[i] = pinned(raised[i]);
-      const Bytes place = HWY_ARCH_X86 ? raised[i] : hn::And(raised[i], hn::Set(d8, 0x8F));
-      found[i] = pinned(hn::Xor(pinned(found[i]), hn::TableLookupBytesOr0(steps, place)));
+      raised[i] = in_register(raised[i]);
+      const Bytes place = HWY_ARCH_X86 ? raised[i] : hn::And(raised[i], hn::Set(du8, 0x8F));
+      found[i] = in_register(hn::Xor(in_register(found[i]), hn::TableLookupBytesOr0(steps, place)));
     }
   }
 
   static HWY_INLINE void raise(ByteGroup& raised) {
     PIXLANE_EACH for (Bytes& index : raised) {
-      index = pinned(hn::SaturatedAdd(pinned(index), hn::Set(d8, chunk)));
+      index = in_register(hn::SaturatedAdd(in_register(index), hn::Set(du8, chunk)));
     }
   }
 
   HWY_INLINE void permute([[maybe_unused]] int plane, [[maybe_unused]] const ByteGroup& index,
                           [[maybe_unused]] ByteGroup& found) const {
 #if HWY_TARGET == HWY_AVX3_DL
-    const Bytes low = hn::Load(d8, bytes_[plane].data());
-    const Bytes high = hn::Load(d8, bytes_[plane].data() + 64);
+    const Bytes low = hn::Load(du8, bytes_[plane].data());
+    const Bytes high = hn::Load(du8, bytes_[plane].data() + 64);
     const bool short_page = chunks_[plane] <= 64 / chunk;
     PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      const auto inside = hn::Lt(index[i], hn::Set(d8, short_page ? 64 : size));
+      const auto inside = hn::Lt(index[i], hn::Set(du8, short_page ? 64 : size));
       const __m512i entries =
           short_page ? _mm512_maskz_permutexvar_epi8(inside.raw, index[i].raw, low.raw)
                      : _mm512_maskz_permutex2var_epi8(inside.raw, low.raw, index[i].raw, high.raw);
@@ -127,7 +117,7 @@ class TablePage {
     for (int first = 0; first < chunks_[plane] * chunk; first += 64) {
       const uint8x16x4_t entries = vld1q_u8_x4(bytes_[plane].data() + first);
       PIXLANE_EACH for (int i = 0; i < group; ++i) {
-        const Bytes place = hn::Sub(index[i], hn::Set(d8, static_cast<std::uint8_t>(first)));
+        const Bytes place = hn::Sub(index[i], hn::Set(du8, static_cast<std::uint8_t>(first)));
         found[i] = hn::Xor(found[i], Bytes(vqtbl4q_u8(entries, place.raw)));
       }
     }
@@ -144,59 +134,23 @@ template <class Entry>
 HWY_INLINE void look_up_byte(const TablePage<Entry>* pages, const ByteGroup& index,
                              ByteGroup (&found)[TablePage<Entry>::planes]) {
   ByteGroup flipped;
-  PIXLANE_EACH for (int i = 0; i < group; ++i) flipped[i] = hn::Xor(index[i], hn::Set(d8, 0x80));
+  PIXLANE_EACH for (int i = 0; i < group; ++i) flipped[i] = hn::Xor(index[i], hn::Set(du8, 0x80));
   pages[1].look_up(flipped, found);
   pages[0].look_up(index, found);
 }
 
-/// A 32-bit sum for each lane of Words, in the order of InterleaveLower and InterleaveUpper.
-struct WideSums {
-  Ints lower;
-  Ints upper;
-};
-
-/// Sums the products of neighbouring lanes into the lane that they share.
-HWY_INLINE Ints pair_products(Words a, Words b) {
-  Ints rest = hn::Zero(d32);
-  const Ints products = hn::ReorderWidenMulAccumulate(d32, a, b, hn::Zero(d32), rest);
-  return hn::RearrangeToOddPlusEven(products, rest);
-}
-
-HWY_INLINE Ints add_pair_products(Ints sums, Words a, Words b) {
-#if HWY_TARGET == HWY_AVX3_DL
-  // Highway 1.0 compiles this target without the flag that the intrinsic needs.
-  asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(a.raw), "v"(b.raw));
-#elif HWY_ARCH_X86
-  // From the intrinsic, GCC adds into another register and copies the sum back.
-  asm("vpaddd %1, %0, %0" : "+v"(sums.raw) : "v"(pair_products(a, b).raw));
-#else
-  sums = hn::Add(sums, pair_products(a, b));
-#endif
-  return sums;
-}
-
 /// sums += weight_a * a + weight_b * b
-HWY_INLINE void add_products(WideSums& sums, Words weight_a, Words a, Words weight_b, Words b) {
+HWY_INLINE void add_products(WideSum& sums, Words weight_a, Words a, Words weight_b, Words b) {
 #if PIXLANE_NEON_A64
   const auto lower = vmlal_s16(sums.lower.raw, vget_low_s16(weight_a.raw), vget_low_s16(a.raw));
   sums.lower = Ints(vmlal_s16(lower, vget_low_s16(weight_b.raw), vget_low_s16(b.raw)));
   const auto upper = vmlal_high_s16(sums.upper.raw, weight_a.raw, a.raw);
   sums.upper = Ints(vmlal_high_s16(upper, weight_b.raw, b.raw));
 #else
-  sums.lower = add_pair_products(sums.lower, hn::InterleaveLower(d16, weight_a, weight_b),
-                                 hn::InterleaveLower(d16, a, b));
-  sums.upper = add_pair_products(sums.upper, hn::InterleaveUpper(d16, weight_a, weight_b),
-                                 hn::InterleaveUpper(d16, a, b));
-#endif
-}
-
-/// Back to the order of the lanes of Words, for values from 0 to 32767.
-HWY_INLINE Words narrow(const WideSums& sums) {
-#if HWY_ARCH_X86
-  return hn::ReorderDemote2To(d16, sums.lower, sums.upper);
-#else
-  static_assert(byte_lanes == 16);
-  return hn::ConcatEven(d16, hn::BitCast(d16, sums.upper), hn::BitCast(d16, sums.lower));
+  sums.lower = add_pair_products(sums.lower, hn::InterleaveLower(di16, weight_a, weight_b),
+                                 hn::InterleaveLower(di16, a, b));
+  sums.upper = add_pair_products(sums.upper, hn::InterleaveUpper(di16, weight_a, weight_b),
+                                 hn::InterleaveUpper(di16, a, b));
 #endif
 }
 
@@ -212,7 +166,7 @@ HWY_INLINE Bytes order_for_interleave(Bytes bytes) {
     return lanes;
   }();
   return hn::BitCast(
-      d8, hn::TableLookupLanes(hn::BitCast(d32, bytes), hn::SetTableIndices(d32, order.data())));
+      du8, hn::TableLookupLanes(hn::BitCast(di32, bytes), hn::SetTableIndices(di32, order.data())));
 #endif
 }
 

@@ -18,12 +18,12 @@ namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 template <class T>
 void store_scaled(std::span<const float> running, float scale, primitives::Levels levels,
                   int offset, T* entries) {
-  const Floats last_bin = hn::Set(df, static_cast<float>(levels.count() - 1));
+  const Floats last_bin = hn::Set(df32, static_cast<float>(levels.count() - 1));
   const int count = static_cast<int>(running.size());
   for (int i = 0; i < count; i += float_lanes) {
-    const Floats scaled = hn::Mul(load_first(df, &running[i], count - i), hn::Set(df, scale));
+    const Floats scaled = hn::Mul(load_first(df32, &running[i], count - i), hn::Set(df32, scale));
     const Ints bins = round_small(hn::Min(scaled, last_bin));
-    store_narrowed(hn::Add(bins, hn::Set(d32, offset)), entries + i, count - i);
+    store_narrowed(hn::Add(bins, hn::Set(di32, offset)), entries + i, count - i);
   }
 }
 

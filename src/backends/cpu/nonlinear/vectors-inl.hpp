@@ -1,4 +1,4 @@
-// Vector types, and moves between rows of samples and vectors.
+// Moves between rows of samples and vectors.
 #if defined(PIXLANE_NONLINEAR_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PIXLANE_NONLINEAR_VECTORS_INL
 #undef PIXLANE_NONLINEAR_VECTORS_INL
@@ -13,11 +13,8 @@
 #include <cstring>
 #include <type_traits>
 
-#include "backends/cpu/targets.hpp"
-
-#include <hwy/highway.h>
-
 #include "backends/cpu/kernels.hpp"
+#include "backends/cpu/linear/lanes-inl.hpp"
 #include "core/integer_math.hpp"
 #include "primitives/arithmetic.hpp"
 
@@ -25,17 +22,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-inline constexpr hn::ScalableTag<std::uint8_t> d8;
-inline constexpr hn::ScalableTag<std::int16_t> d16;
-inline constexpr hn::ScalableTag<std::int32_t> d32;
-inline constexpr hn::ScalableTag<float> df;
-
-using Bytes = hn::Vec<hn::ScalableTag<std::uint8_t>>;
-using Words = hn::Vec<hn::ScalableTag<std::int16_t>>;
-using Ints = hn::Vec<hn::ScalableTag<std::int32_t>>;
-using Floats = hn::Vec<hn::ScalableTag<float>>;
+using namespace linear::HWY_NAMESPACE;
 
 inline constexpr int byte_lanes = sizeof(Bytes);
 inline constexpr int word_lanes = byte_lanes / 2;
@@ -52,9 +39,9 @@ class SimdKernel : public HostKernel {
 /// Reads only `count` lanes. The others are 0.
 template <class D>
 HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, int count) {
-  constexpr int lanes = sizeof(hn::Vec<D>) / sizeof(*from);
-  if (HWY_LIKELY(count >= lanes)) return hn::LoadU(d, from);
-  std::array<hn::TFromD<D>, lanes> padded{};
+  constexpr int size = sizeof(hn::Vec<D>) / sizeof(*from);
+  if (HWY_LIKELY(count >= size)) return hn::LoadU(d, from);
+  std::array<hn::TFromD<D>, size> padded{};
   std::copy_n(from, count, padded.begin());
   return hn::LoadU(d, padded.data());
 }
@@ -62,34 +49,34 @@ HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, int count) {
 /// Writes only `count` lanes.
 template <class D>
 HWY_INLINE void store_first(hn::Vec<D> values, D d, hn::TFromD<D>* to, int count) {
-  constexpr int lanes = sizeof(hn::Vec<D>) / sizeof(*to);
-  if (HWY_LIKELY(count >= lanes)) return hn::StoreU(values, d, to);
-  std::array<hn::TFromD<D>, lanes> padded;
+  constexpr int size = sizeof(hn::Vec<D>) / sizeof(*to);
+  if (HWY_LIKELY(count >= size)) return hn::StoreU(values, d, to);
+  std::array<hn::TFromD<D>, size> padded;
   hn::StoreU(values, d, padded.data());
   std::copy_n(padded.begin(), count, to);
 }
 
 template <class T>
 HWY_INLINE Ints load_widened(const T* from, int count = float_lanes) {
-  return hn::PromoteTo(d32, load_first(hn::Rebind<T, decltype(df)>(), from, count));
+  return hn::PromoteTo(di32, load_first(hn::Rebind<T, decltype(df32)>(), from, count));
 }
 
 /// Clamps to the range of T.
 template <class T>
 HWY_INLINE void store_narrowed(Ints values, T* to, int count = float_lanes) {
-  const hn::Rebind<T, decltype(df)> narrow;
+  const hn::Rebind<T, decltype(df32)> narrow;
   store_first(hn::DemoteTo(narrow, values), narrow, to, count);
 }
 
 /// The integer that a float holds once rounding_magic has been added to it.
 HWY_INLINE Ints without_magic(Floats shifted) {
-  return hn::Sub(hn::BitCast(d32, shifted),
-                 hn::Set(d32, std::bit_cast<std::int32_t>(primitives::rounding_magic)));
+  return hn::Sub(hn::BitCast(di32, shifted),
+                 hn::Set(di32, std::bit_cast<std::int32_t>(primitives::rounding_magic)));
 }
 
 /// To nearest with ties to even, for magnitudes under 2^22.
 HWY_INLINE Ints round_small(Floats values) {
-  return without_magic(hn::Add(values, hn::Set(df, primitives::rounding_magic)));
+  return without_magic(hn::Add(values, hn::Set(df32, primitives::rounding_magic)));
 }
 
 /// From interleaved pixels to a row a channel, `stride` apart. Rounds `count` up to whole vectors.
@@ -119,12 +106,6 @@ void merge_channels(const T* planes, std::ptrdiff_t stride, int count, T* pixels
     if constexpr (Channels == 2) hn::StoreInterleaved2(v[0], v[1], d, to);
     if constexpr (Channels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, to);
     if constexpr (Channels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, to);
-  }
-}
-
-HWY_INLINE void prefetch(const void* first, std::size_t bytes) {
-  for (std::size_t offset = 0; offset < bytes; offset += cache_line_bytes) {
-    __builtin_prefetch(static_cast<const std::byte*>(first) + offset);
   }
 }
 
