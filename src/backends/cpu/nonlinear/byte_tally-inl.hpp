@@ -169,35 +169,40 @@ class ByteTally {
 };
 
 /// Collects pieces of rows into a long run for each channel's ByteTally.
-template <int Channels>
 class PixelTally {
  public:
-  explicit PixelTally(Scratch& scratch) : planes_(scratch.take<std::uint8_t>(Channels * stride)) {
-    for (ByteTally& tally : tallies_) tally = ByteTally(scratch);
+  PixelTally(int channels, Scratch& scratch)
+      : channels_(channels),
+        // The channels' tables push each other out of the cache, so they take long turns.
+        capacity_(channels == 1 ? 2048 : max_capacity),
+        split_(with_channels(channels,
+                             [](auto count) { return &split_channels<count, std::uint8_t>; })),
+        planes_(scratch.take<std::uint8_t>(channels * stride)) {
+    for (int c = 0; c < channels; ++c) tallies_[c] = ByteTally(scratch);
   }
 
   void start(std::int64_t expected_pixels) {
-    for (ByteTally& tally : tallies_) tally.start(expected_pixels);
+    for (int c = 0; c < channels_; ++c) tallies_[c].start(expected_pixels);
     masked_ = 0;
   }
 
   /// `mask` may be null.
-  void add(const std::uint8_t* pixels, const std::uint8_t* mask, int count) {
+  HWY_NOINLINE void add(const std::uint8_t* pixels, const std::uint8_t* mask, int count) {
     for (std::ptrdiff_t done = 0; done < count;) {
-      const int piece = std::min(count - static_cast<int>(done), capacity - filled_);
-      split(pixels + done * Channels, piece);
+      const int piece = std::min(count - static_cast<int>(done), capacity_ - filled_);
+      split(pixels + done * channels_, piece);
       if (mask != nullptr) apply_mask(mask + done, piece);
       done += piece;
       filled_ += piece;
-      if (filled_ == capacity) flush(pixels + done * Channels);
+      if (filled_ == capacity_) flush(pixels + done * channels_);
     }
   }
 
   /// The count of each value, for each channel. Ends the tally.
-  std::array<const std::uint32_t*, Channels> finish() {
+  std::array<const std::uint32_t*, 4> finish() {
     flush(planes_);
-    std::array<const std::uint32_t*, Channels> result;
-    for (int c = 0; c < Channels; ++c) {
+    std::array<const std::uint32_t*, 4> result{};
+    for (int c = 0; c < channels_; ++c) {
       std::uint32_t* counts = tallies_[c].finish();
       counts[0] -= masked_;
       result[c] = counts;
@@ -206,20 +211,20 @@ class PixelTally {
   }
 
  private:
-  /// The channels' tables push each other out of the cache, so they take long turns.
-  static constexpr int capacity = Channels == 1 ? 2048 : 16384;
-  static constexpr std::ptrdiff_t stride = capacity + 64;
+  static constexpr int max_capacity = 16384;
+  static constexpr std::ptrdiff_t stride = max_capacity + 64;
 
   void split(const std::uint8_t* pixels, int count) {
     std::uint8_t* planes = planes_ + filled_;
     if (count < byte_lanes) {
-      for (int i = 0; i < count * Channels; ++i)
-        planes[i % Channels * stride + i / Channels] = pixels[i];
+      for (int c = 0; c < channels_; ++c) {
+        for (int x = 0; x < count; ++x) planes[c * stride + x] = pixels[x * channels_ + c];
+      }
       return;
     }
     const int last = count - byte_lanes;
-    split_channels<Channels>(pixels, last, planes, stride);
-    split_channels<Channels>(pixels + std::ptrdiff_t{last} * Channels, 1, planes + last, stride);
+    split_(pixels, last, planes, stride);
+    split_(pixels + std::ptrdiff_t{last} * channels_, 1, planes + last, stride);
   }
 
   /// Masked pixels are counted as 0, and taken off again at the end.
@@ -229,7 +234,7 @@ class PixelTally {
     for (int x = 0; x < count; x += byte_lanes) {
       const auto keep = hn::Ne(load_first(du8, mask + x, count - x), hn::Zero(du8));
       kept += hn::CountTrue(du8, keep);
-      for (int c = 0; c < Channels; ++c) {
+      for (int c = 0; c < channels_; ++c) {
         std::uint8_t* at = planes + c * stride + x;
         hn::StoreU(hn::IfThenElseZero(keep, hn::LoadU(du8, at)), du8, at);
       }
@@ -239,14 +244,17 @@ class PixelTally {
 
   /// Guesses that the coming pixels follow `next` in memory.
   void flush(const std::uint8_t* next) {
-    for (std::size_t c = 0; c < Channels; ++c) {
+    for (int c = 0; c < channels_; ++c) {
       tallies_[c].add(planes_ + c * stride, filled_,
-                      std::bit_cast<std::uintptr_t>(next) + c * capacity);
+                      std::bit_cast<std::uintptr_t>(next) + c * capacity_);
     }
     filled_ = 0;
   }
 
-  std::array<ByteTally, Channels> tallies_;
+  int channels_;
+  int capacity_;  ///< Pixels.
+  decltype(&split_channels<1, std::uint8_t>) split_;
+  std::array<ByteTally, 4> tallies_;
   std::uint8_t* planes_;
   int filled_ = 0;
   std::uint32_t masked_ = 0;

@@ -269,6 +269,12 @@ class FixedBilateralKernel final : public SimdKernel {
   std::int16_t centre_weight_ = 0;
 };
 
+inline std::unique_ptr<HostKernel> make_fixed_bilateral(const Node& node) {
+  return with_channels(node.shape.channels, [&](auto channels) -> std::unique_ptr<HostKernel> {
+    return std::make_unique<FixedBilateralKernel<channels>>(node);
+  });
+}
+
 }  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 #endif

@@ -17,16 +17,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 
-template <int Channels>
 class FloatBilateralKernel final : public SimdKernel {
  public:
   explicit FloatBilateralKernel(const Node& node)
       : filter_(*node.as<primitives::FloatBilateral>()),
-        colors_(Channels - (filter_.alpha ? 1 : 0)) {
-    if constexpr (Channels % 2 == 0) {
-      if (filter_.alpha) choose_taps<Channels - 1>(node.shape.type);
-    }
-    if (!filter_.alpha) choose_taps<Channels>(node.shape.type);
+        channels_(node.shape.channels),
+        colors_(channels_ - (filter_.alpha ? 1 : 0)) {
+    with_channels(channels_, [&](auto channels) { choose_loops<channels>(node.shape.type); });
     // A small sigma_space leaves the outer taps too light ever to count.
     const auto counts = [](float space) {
       return space > primitives::FloatBilateral::min_exponent;
@@ -45,12 +42,12 @@ class FloatBilateralKernel final : public SimdKernel {
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& scratch) const override {
-    const std::size_t ring_floats = reaches_.size() * slot_rows * stride_;
+    const std::size_t ring_floats = reaches_.size() * slot_rows() * stride_;
     Block block{.input = inputs[0],
                 .output = output,
                 .rows = rows,
-                .samples = scratch.take<std::byte>(Channels * stride_ * sizeof(float)),
-                .pixels = scratch.take<float>(Channels * stride_),
+                .samples = scratch.take<std::byte>(channels_ * stride_ * sizeof(float)),
+                .pixels = scratch.take<float>(channels_ * stride_),
                 .ring = scratch.take<float>(ring_floats),
                 .weights = scratch.take<float>((2 * radius_ + 1) * stride_)};
     // Spare lanes are computed too, and stray denormals in them would be slow.
@@ -58,14 +55,13 @@ class FloatBilateralKernel final : public SimdKernel {
     std::fill_n(block.ring, ring_floats, 0.0F);
     for (; block.left < output.shape.width; block.left += step_) {
       block.width = std::min(step_, output.shape.width - block.left);
-      filter_block(block);
+      if (output.shape.type == SampleType::u8) filter_block<std::uint8_t>(block);
+      if (output.shape.type == SampleType::u16) filter_block<std::uint16_t>(block);
+      if (output.shape.type == SampleType::f32) filter_block<float>(block);
     }
   }
 
  private:
-  /// A slot of the ring has a row for each channel, for each channel's sum and for the weights'.
-  static constexpr int slot_rows = 2 * Channels + 1;
-
   /// Columns few enough for their ring and weights to stay in the cache.
   struct Block {
     const HostPlane& input;
@@ -79,13 +75,25 @@ class FloatBilateralKernel final : public SimdKernel {
     float* weights;
   };
 
-  template <int Colors>
+  template <int Channels>
+  void choose_loops(SampleType type) {
+    split_ = split_channels<Channels, float>;
+    merge_ = merge_channels<Channels, float>;
+    if constexpr (Channels % 2 == 0) {
+      if (filter_.alpha) return choose_taps<Channels - 1, true>(type);
+    }
+    choose_taps<Channels, false>(type);
+  }
+
+  template <int Colors, bool Alpha>
   void choose_taps(SampleType type) {
-    constexpr bool alpha = Colors < Channels;
     weigh_tap_ = weigh_tap<Colors>;
     add_run_ =
-        type == SampleType::f32 ? add_run<Colors, alpha, false> : add_run<Colors, alpha, true>;
+        type == SampleType::f32 ? add_run<Colors, Alpha, false> : add_run<Colors, Alpha, true>;
   }
+
+  /// A slot of the ring has a row for each channel, for each channel's sum and for the weights'.
+  int slot_rows() const { return 2 * channels_ + 1; }
 
   const float* space_row(int dy) const {
     return &filter_.space[filter_.space.size() / 2 + std::size_t{1} * dy * filter_.window.width];
@@ -94,22 +102,21 @@ class FloatBilateralKernel final : public SimdKernel {
   int depth() const { return static_cast<int>(reaches_.size()) - 1; }
 
   float* planes(const Block& block, int y) const {
-    return block.ring + (y + depth()) % (depth() + 1) * slot_rows * stride_ + margin_;
+    return block.ring + (y + depth()) % (depth() + 1) * slot_rows() * stride_ + margin_;
   }
 
-  float* sums(const Block& block, int y) const { return planes(block, y) + Channels * stride_; }
+  float* sums(const Block& block, int y) const { return planes(block, y) + channels_ * stride_; }
 
+  template <class T>
   void filter_block(const Block& block) const {
     const int first = block.rows.begin - depth();
     for (int y = first - depth(); y < block.rows.end; ++y) {
-      with_sample_type(block.input.shape.type,
-                       [&](auto sample) { load_row<decltype(sample)>(block, y + depth()); });
+      load_row<T>(block, y + depth());
       if (y < first) continue;
       for (int dy = std::max(0, block.rows.begin - y); dy <= depth(); ++dy) add_taps(block, y, dy);
       if (y < block.rows.begin) continue;
       finish_row(block, y);
-      with_sample_type(block.output.shape.type,
-                       [&](auto sample) { store_row<decltype(sample)>(block, y); });
+      store_row<T>(block, y);
     }
   }
 
@@ -119,8 +126,8 @@ class FloatBilateralKernel final : public SimdKernel {
     T* samples = reinterpret_cast<T*>(block.samples);
     copy_extended(bordered_row<T>(block.input, filter_.window, y), block.input.shape,
                   filter_.window, block.left - radius_, block.left - radius_ + count, samples);
-    const int padded = round_up(count, float_lanes) * Channels;
-    std::fill(samples + count * Channels, samples + padded, T{0});
+    const int padded = round_up(count, float_lanes) * channels_;
+    std::fill(samples + count * channels_, samples + padded, T{0});
     const float* pixels = block.pixels;
     if constexpr (std::is_integral_v<T>) {
       for (int i = 0; i < padded; i += float_lanes) {
@@ -129,12 +136,12 @@ class FloatBilateralKernel final : public SimdKernel {
     } else {
       pixels = samples;
     }
-    split_channels<Channels>(pixels, count, planes(block, y) - radius_, stride_);
+    split_(pixels, count, planes(block, y) - radius_, stride_);
     std::fill_n(sums(block, y) - margin_, (colors_ + 1) * stride_, 0.0F);
   }
 
   /// Adds the taps between row `y` and the row `dy` below it to the sums of both.
-  void add_taps(const Block& block, int y, int dy) const {
+  HWY_NOINLINE void add_taps(const Block& block, int y, int dy) const {
     const int reach = reaches_[dy];
     const int first = dy == 0 ? 0 : -reach;
     const float* upper = planes(block, y);
@@ -160,7 +167,7 @@ class FloatBilateralKernel final : public SimdKernel {
   }
 
   /// Leaves the results in `pixels`.
-  void finish_row(const Block& block, int y) const {
+  HWY_NOINLINE void finish_row(const Block& block, int y) const {
     float* centres = planes(block, y);
     const float* row_sums = sums(block, y);
     for (int c = 0; c < colors_; ++c) {
@@ -172,13 +179,13 @@ class FloatBilateralKernel final : public SimdKernel {
                   df32, centres + c * stride_ + x);
       }
     }
-    merge_channels<Channels>(centres, stride_, block.width, block.pixels);
+    merge_(centres, stride_, block.width, block.pixels);
   }
 
   template <class T>
-  static void store_row(const Block& block, int y) {
-    T* out = block.output.template row<T>(y) + block.left * Channels;
-    const int count = block.width * Channels;
+  void store_row(const Block& block, int y) const {
+    T* out = block.output.row<T>(y) + block.left * channels_;
+    const int count = block.width * channels_;
     if constexpr (std::is_integral_v<T>) {
       for (int i = 0; i < count; i += float_lanes) {
         store_narrowed(round_small(hn::Load(df32, block.pixels + i)), out + i, count - i);
@@ -189,7 +196,10 @@ class FloatBilateralKernel final : public SimdKernel {
   }
 
   const primitives::FloatBilateral& filter_;
+  int channels_;
   int colors_;
+  decltype(&split_channels<1, float>) split_ = nullptr;
+  decltype(&merge_channels<1, float>) merge_ = nullptr;
   void (*weigh_tap_)(const TapWeights&, int) = nullptr;
   void (*add_run_)(const TapRun&, int) = nullptr;
   std::vector<int> reaches_;  ///< Of each row of the window, from the middle down.

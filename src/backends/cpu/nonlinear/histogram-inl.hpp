@@ -26,19 +26,17 @@ inline RowRange countable_rows(RowRange rows, int width) {
   return {rows.begin, rows.begin + std::min(INT32_MAX / width, rows.size())};
 }
 
-inline void add_to_totals(const std::uint32_t* counts, std::size_t size, std::uint64_t* totals) {
+HWY_NOINLINE inline void add_to_totals(const std::uint32_t* counts, std::size_t size,
+                                       std::uint64_t* totals) {
   for (std::size_t i = 0; i < size; ++i) totals[i] += counts[i];
 }
 
-template <int Channels>
 class ByteHistogramKernel final : public SimdKernel {
  public:
-  explicit ByteHistogramKernel(const Node& /*node*/) {}
-
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& scratch) const override {
     const int width = inputs[0].shape.width;
-    PixelTally<Channels> tally(scratch);
+    PixelTally tally(inputs[0].shape.channels, scratch);
     for (RowRange batch; !rows.empty(); rows.begin = batch.end) {
       batch = countable_rows(rows, width);
       tally.start(std::int64_t{batch.size()} * width);
@@ -46,7 +44,7 @@ class ByteHistogramKernel final : public SimdKernel {
         tally.add(inputs[0].row<std::uint8_t>(y), mask_row(inputs, y), width);
       }
       const auto counts = tally.finish();
-      for (int c = 0; c < Channels; ++c) {
+      for (int c = 0; c < inputs[0].shape.channels; ++c) {
         add_to_totals(counts[c], ByteTally::values, output.row<std::uint64_t>(c));
       }
     }
@@ -98,7 +96,7 @@ inline std::unique_ptr<HostKernel> make_histogram(const Node& node) {
   const LevelSlots levels{primitives::levels_of(type)};
   switch (type) {
     case SampleType::u8:
-      return make_for_channels<ByteHistogramKernel>(node);
+      return std::make_unique<ByteHistogramKernel>();
     case SampleType::u16:
       return std::make_unique<WideHistogramKernel<std::uint16_t, LevelSlots>>(levels);
     case SampleType::s16:
@@ -117,8 +115,8 @@ class TileCountsKernel final : public SimdKernel {
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& scratch) const override {
-    std::optional<PixelTally<1>> tally;
-    if (sizeof(T) == 1) tally.emplace(scratch);
+    std::optional<PixelTally> tally;
+    if (sizeof(T) == 1) tally.emplace(1, scratch);
     for (RowRange band{rows.begin, rows.begin}; band.end < rows.end; band.begin = band.end) {
       const int tile_y = band.begin / grid_.tile_height;
       band.end = std::min(rows.end, (tile_y + 1) * grid_.tile_height);
@@ -171,7 +169,7 @@ class TileCountsKernel final : public SimdKernel {
     });
   }
 
-  void count_with(PixelTally<1>& tally, const Tile& tile) const {
+  void count_with(PixelTally& tally, const Tile& tile) const {
     for_each_row(tile, [&](const T* samples, int count) { tally.add(samples, nullptr, count); });
     const std::uint32_t* counts = tally.finish()[0];
     const auto [lowest, highest] = grid_.levels;

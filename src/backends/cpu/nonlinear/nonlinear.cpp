@@ -28,8 +28,8 @@ std::unique_ptr<HostKernel> make_for_depth(const Node& node, SampleType type) {
 std::unique_ptr<HostKernel> make_for_target(const Node& node) {
   using namespace primitives;
   const SampleType type = node.input_shapes[0].type;
-  if (node.as<FixedBilateral>()) return make_for_channels<FixedBilateralKernel>(node);
-  if (node.as<FloatBilateral>()) return make_for_channels<FloatBilateralKernel>(node);
+  if (node.as<FixedBilateral>()) return make_fixed_bilateral(node);
+  if (node.as<FloatBilateral>()) return std::make_unique<FloatBilateralKernel>(node);
   if (node.as<Histogram>()) return make_histogram(node);
   if (node.as<TileCounts>()) return make_for_depth<TileCountsKernel>(node, type);
   if (node.as<Lookup>()) return make_for_depth<LookupKernel>(node, type);

@@ -81,7 +81,7 @@ HWY_INLINE Ints round_small(Floats values) {
 
 /// From interleaved pixels to a row a channel, `stride` apart. Rounds `count` up to whole vectors.
 template <int Channels, class T>
-void split_channels(const T* pixels, int count, T* planes, std::ptrdiff_t stride) {
+HWY_NOINLINE void split_channels(const T* pixels, int count, T* planes, std::ptrdiff_t stride) {
   const hn::ScalableTag<T> d;
   for (std::ptrdiff_t x = 0; x < count; x += byte_lanes / sizeof(T)) {
     const T* from = pixels + x * Channels;
@@ -96,7 +96,7 @@ void split_channels(const T* pixels, int count, T* planes, std::ptrdiff_t stride
 
 /// The reverse of split_channels.
 template <int Channels, class T>
-void merge_channels(const T* planes, std::ptrdiff_t stride, int count, T* pixels) {
+HWY_NOINLINE void merge_channels(const T* planes, std::ptrdiff_t stride, int count, T* pixels) {
   const hn::ScalableTag<T> d;
   for (std::ptrdiff_t x = 0; x < count; x += byte_lanes / sizeof(T)) {
     T* to = pixels + x * Channels;
@@ -114,19 +114,13 @@ constexpr int block_width(int width, int limit) {
   return divide_up(width, divide_up(width, limit));
 }
 
-/// Makes `Kernel<channels>`.
-template <template <int> class Kernel>
-std::unique_ptr<HostKernel> make_for_channels(const Node& node) {
-  switch (node.input_shapes[0].channels) {
-    case 1:
-      return std::make_unique<Kernel<1>>(node);
-    case 2:
-      return std::make_unique<Kernel<2>>(node);
-    case 3:
-      return std::make_unique<Kernel<3>>(node);
-    default:
-      return std::make_unique<Kernel<4>>(node);
-  }
+/// Calls `visit` with the number of channels as a std::integral_constant.
+template <class Visitor>
+decltype(auto) with_channels(int channels, const Visitor& visit) {
+  if (channels == 1) return visit(std::integral_constant<int, 1>());
+  if (channels == 2) return visit(std::integral_constant<int, 2>());
+  if (channels == 3) return visit(std::integral_constant<int, 3>());
+  return visit(std::integral_constant<int, 4>());
 }
 
 }  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE
