@@ -1,1 +1,1 @@
-target_sources(pixlane PRIVATE device.cpp)
+target_sources(pixlane PRIVATE backend.cpp device.cpp)

@@ -5,7 +5,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 #include <pixlane/device.hpp>
 
@@ -89,17 +88,6 @@ class Device {
   virtual std::unique_ptr<Queue> make_queue() = 0;
   virtual std::unique_ptr<Event> make_event(EventUse use) = 0;
   virtual std::unique_ptr<DeviceKernel> make_kernel(const Node& node, KernelChoice choice) = 0;
-};
-
-/// The way to one driver's devices. It loads the driver on first use.
-class Backend {
- public:
-  virtual ~Backend() = default;
-
-  /// Never empty and never throws: with no device, one unavailable entry says why.
-  virtual const std::vector<DeviceInfo>& devices() const = 0;
-  /// Starts an available device on first use. It then lives as long as the process.
-  virtual Device& open(int index) const = 0;
 };
 
 /// A plane with the buffer that holds it.

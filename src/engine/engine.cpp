@@ -23,9 +23,7 @@ const std::vector<std::string>& kind_names() {
   return names;
 }
 
-const Backend& backend_of(Kind kind) {
-  return kind == Kind::cuda ? cuda::backend() : opencl::backend();
-}
+Backend& backend_of(Kind kind) { return kind == Kind::cuda ? cuda::backend() : opencl::backend(); }
 
 DeviceInfo cpu_info() {
   const std::vector<std::string> targets = cpu::simd_targets();
@@ -62,19 +60,7 @@ std::string DeviceName::text() const {
   return has_own_memory() ? name + ":" + std::to_string(index) : name;
 }
 
-Device& open_device(DeviceName name) {
-  const Backend& backend = backend_of(name.kind);
-  const std::vector<DeviceInfo>& found = backend.devices();
-  const DeviceInfo& info = found[std::min<std::size_t>(name.index, found.size() - 1)];
-  if (!info.available) {
-    fail(ErrorCode::device_unavailable, "{} is not available: {}", name.text(), info.detail);
-  }
-  if (name.index >= std::ssize(found)) {
-    fail(ErrorCode::device_unavailable, "{} is not available: the last device is {}", name.text(),
-         info.id);
-  }
-  return backend.open(name.index);
-}
+Device& open_device(DeviceName name) { return backend_of(name.kind).open(name.index); }
 
 std::unique_ptr<Runner> make_runner(std::shared_ptr<const Graph> graph, DeviceName name,
                                     int threads, KernelChoice choice) {
@@ -91,7 +77,7 @@ namespace pixlane {
 std::vector<DeviceInfo> devices() {
   std::vector<DeviceInfo> all{engine::cpu_info()};
   for (const auto kind : {engine::Kind::cuda, engine::Kind::opencl}) {
-    const std::vector<DeviceInfo>& found = engine::backend_of(kind).devices();
+    const std::vector<DeviceInfo> found = engine::backend_of(kind).devices();
     all.insert(all.end(), found.begin(), found.end());
   }
   all.push_back({"reference", true, "Plain serial code", "slow; what the others must equal"});

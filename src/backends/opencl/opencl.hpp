@@ -1,9 +1,9 @@
 #pragma once
 
-#include "device/device.hpp"
+#include "device/backend.hpp"
 
 namespace pixlane::opencl {
 
-const Backend& backend();
+Backend& backend();
 
 }  // namespace pixlane::opencl

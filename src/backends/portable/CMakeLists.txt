@@ -1,0 +1,1 @@
+target_sources(pixlane PRIVATE portable_kernel.cpp recipe.cpp)

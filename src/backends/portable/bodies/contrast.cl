@@ -1,0 +1,137 @@
+// A table is made by one work-group, each work-item taking a run of neighbouring bins.
+
+// The sum of `value` over the work-items before this one. `sums[group_size]` is left as the total.
+FUNCTION u64 sum_before(LOCAL_POINTER u64* sums, u64 value) {
+  BARRIER();
+  sums[LOCAL_ID] = value;
+  BARRIER();
+  if (LOCAL_ID == 0) {
+    u64 running = 0;
+    for (int item = 0; item < group_size; ++item) {
+      const u64 own = sums[item];
+      sums[item] = running;
+      running += own;
+    }
+    sums[group_size] = running;
+  }
+  BARRIER();
+  return sums[LOCAL_ID];
+}
+
+FUNCTION int scaled_count(u64 count, float scale, int bins) {
+  return min((int)rint((float)count * scale), bins - 1);
+}
+
+// The output's type is that of its entries.
+KERNEL(equalize_table) {
+  LOCAL u64 sums[group_size + 1];
+  LOCAL u64 darkest;
+  const Plane table = OUTPUT;
+  GLOBAL const u64* counts = (GLOBAL const u64*)row_of(INPUT(0), 0);
+  const int run = (table.type == type_u8 ? 256 : 65536) / group_size;
+  const int first = LOCAL_ID * run;
+  u64 own = 0;
+  for (int value = first; value < first + run; ++value) own += counts[value];
+  const u64 before = sum_before(sums, own);
+  const u64 total = sums[group_size];
+
+  // The running count at the first level that has any pixels. One work-item finds it.
+  u64 running = before;
+  for (int value = first; value < first + run && value <= args.highest; ++value) {
+    const bool none_yet = running == 0 || value == args.lowest;
+    running = value == args.highest ? total : running + counts[value];
+    if (none_yet && running != 0 && value >= args.lowest) darkest = running;
+  }
+  BARRIER();
+
+  const int bins = args.highest - args.lowest + 1;
+  const float scale = (float)(bins - 1) / (float)(total - darkest);
+  running = before;
+  for (int value = first; value < first + run; ++value) {
+    running += counts[value];
+    const u64 reached = value >= args.highest ? total : running;
+    int mapped = clamp_int(value, args.lowest, args.highest);
+    if (total != darkest) {
+      mapped = args.lowest + scaled_count(reached > darkest ? reached - darkest : 0, scale, bins);
+    }
+    store_int(table, value, 0, mapped);
+  }
+}
+
+// One work-item a pixel.
+KERNEL(lookup) {
+  const Plane in = INPUT(0);
+  Plane table = INPUT(1);
+  table.type = in.type;
+  const int x = ITEM_X;
+  const int y = ITEM_Y;
+  if (x < in.width) store_int(OUTPUT, x, y, load_int(table, load_int(in, x, y), 0));
+}
+
+// One work-group a tile. The output's type is that of its entries.
+KERNEL(clahe_tables) {
+  LOCAL u64 sums[group_size + 1];
+  const int bins = args.highest - args.lowest + 1;
+  const int start = (int)(GROUP_ID % args.groups_per_row) * bins;
+  GLOBAL const u32* counts = (GLOBAL const u32*)row_of(INPUT(0), ITEM_Y) + start;
+  const u32 limit = args.limit != 0 ? args.limit : 0xffffffffu;
+  const int run = (bins + group_size - 1) / group_size;
+  const int first = LOCAL_ID * run;
+  const int end = min(first + run, bins);
+
+  // What is kept goes in the low half, and what is cut off in the high half.
+  u64 own = 0;
+  for (int bin = first; bin < end; ++bin) {
+    const u32 kept = min(counts[bin], limit);
+    own += kept + ((u64)(counts[bin] - kept) << 32);
+  }
+  u32 running = (u32)sum_before(sums, own);
+  const u32 excess = (u32)(sums[group_size] >> 32);
+  const u32 rest = excess % bins;
+  const u32 step = rest != 0 ? bins / rest : 1;
+  for (int bin = first; bin < end; ++bin) {
+    running += min(counts[bin], limit);
+    const u32 spread = excess / bins * (bin + 1) + min(bin / step + 1, rest);
+    store_int(OUTPUT, start + bin, ITEM_Y, scaled_count(running + spread, args.scale, bins));
+  }
+}
+
+typedef struct {
+  int first;
+  int second;
+  float weight;
+} TilePosition;
+
+// As primitives::tile_position.
+FUNCTION TilePosition tile_position(int coordinate, float inverse_tile_size, int tiles) {
+  const float position = (float)coordinate * inverse_tile_size - 0.5f;
+  const float whole = floor(position);
+  const TilePosition found = {max((int)whole, 0), min((int)whole + 1, tiles - 1), position - whole};
+  return found;
+}
+
+FUNCTION float blend(float first, float second, float weight) {
+  return first * (1.0f - weight) + second * weight;
+}
+
+// One work-item a pixel.
+KERNEL(clahe_blend) {
+  const Plane in = INPUT(0);
+  Plane tables = INPUT(1);
+  tables.type = in.type;
+  const int x = ITEM_X;
+  const int y = ITEM_Y;
+  if (x >= in.width) return;
+  const TilePosition across = tile_position(x, args.scale, args.grid.tiles_x);
+  const TilePosition down = tile_position(y, args.scale_y, args.grid.tiles_y);
+  const int bins = args.highest - args.lowest + 1;
+  const int bin = clamp_int(load_int(in, x, y), args.lowest, args.highest) - args.lowest;
+  const int left = across.first * bins + bin;
+  const int right = across.second * bins + bin;
+  const float upper = blend(load_float(tables, left, down.first),
+                            load_float(tables, right, down.first), across.weight);
+  const float lower = blend(load_float(tables, left, down.second),
+                            load_float(tables, right, down.second), across.weight);
+  store_int(OUTPUT, x, y,
+            min((int)rint(blend(upper, lower, down.weight)) + args.lowest, args.highest));
+}

@@ -1,0 +1,89 @@
+// What the host passes to a portable kernel. This file is compiled as C++, CUDA and OpenCL C, with
+// `i64` and `u32` defined beforehand, and the layout is the same in all three.
+#ifndef PIXLANE_LAUNCH_ARGS_H
+#define PIXLANE_LAUNCH_ARGS_H
+
+enum {
+  group_size = 128,
+  counted_rows = 32,  // The rows that one work-group of a counting kernel takes.
+};
+
+// These follow pixlane::SampleType and pixlane::Border.
+enum { type_u8, type_u16, type_s16, type_f32 };
+enum { border_reflect101, border_reflect, border_replicate, border_wrap, border_constant };
+
+struct PlaneArgs {
+  i64 offset;
+  i64 stride;
+  int width;
+  int height;
+  int channels;
+  int type;
+};
+
+struct WindowArgs {
+  int width;
+  int height;
+  int anchor_x;
+  int anchor_y;
+  int border;
+  int fill;
+};
+
+struct GridArgs {
+  int tiles_x;
+  int tiles_y;
+  int tile_width;
+  int tile_height;
+};
+
+// A kernel reads only the fields that its primitive has.
+struct LaunchArgs {
+  struct PlaneArgs inputs[4];
+  struct PlaneArgs output;
+  int first_row;
+  int end_row;
+  int groups_per_row;
+  int lowest;
+  int highest;
+  struct WindowArgs window;
+  struct GridArgs grid;
+  int source_input[4];
+  int source_channel[4];
+  int luma_weights[3];
+  int left;
+  int top;
+  int bias;
+  int shift;
+  int flag;  // FloatBilateral's alpha, Unpremultiply's ties_up, or that a Histogram has a mask.
+  int edge_count;
+  u32 limit;
+  float delta;
+  float scale;
+  float scale_y;
+};
+
+// Every kernel, for the host's tables.
+#define PIXLANE_PORTABLE_BODIES(X) \
+  X(shuffle)                       \
+  X(luma)                          \
+  X(add_luma)                      \
+  X(premultiply)                   \
+  X(unpremultiply)                 \
+  X(fixed_columns)                 \
+  X(fixed_rows)                    \
+  X(float_columns)                 \
+  X(float_rows)                    \
+  X(fixed_dense)                   \
+  X(float_dense)                   \
+  X(fixed_bilateral)               \
+  X(float_bilateral)               \
+  X(clear_table)                   \
+  X(histogram)                     \
+  X(equalize_table)                \
+  X(lookup)                        \
+  X(tile_counts)                   \
+  X(clahe_tables)                  \
+  X(clahe_blend)
+
+#endif

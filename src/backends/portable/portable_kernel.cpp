@@ -1,0 +1,106 @@
+#include "backends/portable/portable_kernel.hpp"
+
+#include "backends/portable/recipe.hpp"
+#include "core/integer_math.hpp"
+#include "primitives/footprint.hpp"
+
+namespace pixlane::portable {
+namespace {
+
+PlaneArgs plane_args(const DevicePlane& plane) {
+  const Shape& shape = plane.shape;
+  return {plane.offset, plane.stride,   shape.width,
+          shape.height, shape.channels, static_cast<int>(shape.type)};
+}
+
+int items_per_row(Item item, const LaunchArgs& args) {
+  switch (item) {
+    case Item::pixel:
+      return args.output.width;
+    case Item::sample:
+      return args.output.width * args.output.channels;
+    case Item::table_word:
+      return args.output.width / 4;
+    case Item::sample_column:
+      return args.inputs[0].width * args.inputs[0].channels;
+    case Item::padded_column:
+      return args.grid.tiles_x * args.grid.tile_width;
+    case Item::table_part:
+      break;
+  }
+  return args.grid.tiles_x * group_size;
+}
+
+class PortableKernel final : public DeviceKernel {
+ public:
+  PortableKernel(const Node& node, Device& device, Launcher launcher)
+      : node_(node), device_(device), launcher_(std::move(launcher)), recipe_(recipe_for(node)) {
+    if (!recipe_.weights.empty()) weights_ = upload_bytes(device, recipe_.weights);
+  }
+
+  std::string variant() const override { return "portable"; }
+
+  void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output,
+              RowRange rows) override {
+    if (accumulates(node_) && rows.begin == 0) {
+      run(queue, Body::clear_table, Item::table_word, {}, output, {0, output.shape.height});
+    }
+    DevicePlane typed_output = output;
+    typed_output.shape.type = recipe_.entry_type.value_or(output.shape.type);
+    if (!recipe_.columns_body) {
+      run(queue, recipe_.body, recipe_.item, inputs, typed_output, rows);
+      return;
+    }
+    const DevicePlane sums = column_sums(queue, rows);
+    run(queue, *recipe_.columns_body, Item::sample, inputs, sums, rows);
+    run(queue, recipe_.body, recipe_.item, {&sums, 1}, output, rows);
+  }
+
+ private:
+  /// A plane of 32-bit samples of which just `rows` exist.
+  DevicePlane column_sums(Queue& queue, RowRange rows) {
+    if (sums_.plane.shape.height < rows.size()) {
+      queue.finish();
+      const Shape& input = node_.input_shapes[0];
+      sums_ = {};
+      sums_ = allocate_image(device_, {input.width, rows.size(), input.channels, SampleType::f32});
+    }
+    DevicePlane plane = sums_.plane;
+    plane.offset -= rows.begin * plane.stride;
+    return plane;
+  }
+
+  void run(Queue& queue, Body body, Item item, std::span<const DevicePlane> inputs,
+           const DevicePlane& output, RowRange rows) {
+    Launch launch{body, {}, recipe_.args, 0};
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      launch.buffers[index] = inputs[index].handle;
+      launch.args.inputs[index] = plane_args(inputs[index]);
+    }
+    launch.buffers[Launch::output_buffer] = output.handle;
+    launch.buffers[Launch::weights_buffer] = weights_ ? weights_->handle() : nullptr;
+    launch.args.output = plane_args(output);
+    launch.args.first_row = rows.begin;
+    launch.args.end_row = rows.end;
+    launch.args.groups_per_row = divide_up<int>(items_per_row(item, launch.args), group_size);
+    const bool takes_columns = item == Item::sample_column || item == Item::padded_column;
+    launch.groups = std::int64_t{launch.args.groups_per_row} *
+                    divide_up<int>(rows.size(), takes_columns ? counted_rows : 1);
+    launcher_(queue, launch);
+  }
+
+  const Node& node_;
+  Device& device_;
+  Launcher launcher_;
+  Recipe recipe_;
+  std::unique_ptr<Buffer> weights_;
+  OwnedDevicePlane sums_;
+};
+
+}  // namespace
+
+std::unique_ptr<DeviceKernel> make_kernel(const Node& node, Device& device, Launcher launcher) {
+  return std::make_unique<PortableKernel>(node, device, std::move(launcher));
+}
+
+}  // namespace pixlane::portable

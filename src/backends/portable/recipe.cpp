@@ -1,0 +1,150 @@
+#include "backends/portable/recipe.hpp"
+
+#include <span>
+
+#include "primitives/arithmetic.hpp"
+#include "primitives/footprint.hpp"
+
+namespace pixlane::portable {
+namespace {
+
+using namespace primitives;
+
+static_assert(static_cast<int>(SampleType::f32) == type_f32 &&
+              static_cast<int>(Border::constant) == border_constant);
+
+/// Fills in a recipe from each kind of primitive.
+class RecipeWriter {
+ public:
+  explicit RecipeWriter(Recipe& recipe) : recipe_(recipe), args_(recipe.args) {}
+
+  void operator()(const Shuffle& shuffle) {
+    use(Body::shuffle, Item::pixel);
+    for (int c = 0; c < 4; ++c) {
+      args_.source_input[c] = shuffle.sources[c].input;
+      args_.source_channel[c] = shuffle.sources[c].channel;
+    }
+    args_.left = shuffle.left;
+    args_.top = shuffle.top;
+  }
+  void operator()(const FixedSeparable& filter) {
+    use(Body::fixed_rows, Item::sample, filter.y_taps, filter.x_taps);
+    recipe_.columns_body = Body::fixed_columns;
+  }
+  void operator()(const FloatSeparable& filter) {
+    use(Body::float_rows, Item::sample, filter.y_taps, filter.x_taps);
+    recipe_.columns_body = Body::float_columns;
+    set_levels(filter.levels);
+  }
+  void operator()(const FixedDense& filter) {
+    use(Body::fixed_dense, Item::sample, filter.weights);
+    args_.bias = filter.bias;
+    args_.shift = filter.shift;
+    set_levels(filter.levels);
+  }
+  void operator()(const FloatDense& filter) {
+    use(Body::float_dense, Item::sample, filter.weights);
+    args_.delta = filter.delta;
+    set_levels(filter.levels);
+  }
+  void operator()(const FixedBilateral& filter) {
+    use(Body::fixed_bilateral, Item::pixel, filter.space, filter.range);
+  }
+  void operator()(const FloatBilateral& filter) {
+    use(Body::float_bilateral, Item::pixel, filter.space);
+    args_.scale = filter.color_scale;
+    args_.flag = filter.alpha ? 1 : 0;
+  }
+  void operator()(const Luma& luma) {
+    use(Body::luma, Item::pixel);
+    std::copy(luma.weights.begin(), luma.weights.end(), args_.luma_weights);
+  }
+  void operator()(const AddLuma& add) {
+    use(Body::add_luma, Item::pixel);
+    set_levels(add.levels);
+  }
+  void operator()(const Premultiply& premultiply) {
+    use(Body::premultiply, Item::pixel);
+    args_.scale = premultiply.opaque;
+  }
+  void operator()(const Unpremultiply& unpremultiply) {
+    use(Body::unpremultiply, Item::pixel);
+    args_.scale = unpremultiply.opaque;
+    args_.delta = unpremultiply.delta;
+    args_.flag = unpremultiply.ties_up ? 1 : 0;
+    set_levels(unpremultiply.levels);
+  }
+  void operator()(const Histogram& histogram) {
+    use(Body::histogram, Item::sample_column, histogram.edges);
+    args_.edge_count = static_cast<int>(histogram.edges.size());
+  }
+  void operator()(const EqualizeTable& equalize) {
+    use(Body::equalize_table, Item::table_part);
+    recipe_.entry_type = equalize.type;
+    set_grid({.levels = equalize.levels});
+  }
+  void operator()(const Lookup& /*lookup*/) { use(Body::lookup, Item::pixel); }
+  void operator()(const TileCounts& counts) {
+    use(Body::tile_counts, Item::padded_column);
+    set_grid(counts.grid);
+  }
+  void operator()(const ClaheTables& tables) {
+    use(Body::clahe_tables, Item::table_part);
+    recipe_.entry_type = tables.type;
+    args_.limit = tables.limit;
+    args_.scale = tables.scale;
+    set_grid(tables.grid);
+  }
+  void operator()(const ClaheBlend& blend) {
+    use(Body::clahe_blend, Item::pixel);
+    args_.scale = blend.inverse_tile_width;
+    args_.scale_y = blend.inverse_tile_height;
+    set_grid(blend.grid);
+  }
+
+  void set_levels(Levels levels) {
+    args_.lowest = levels.lowest;
+    args_.highest = levels.highest;
+  }
+
+ private:
+  template <class... Tables>
+  void use(Body body, Item item, const Tables&... tables) {
+    recipe_.body = body;
+    recipe_.item = item;
+    (append(std::as_bytes(std::span(tables))), ...);
+  }
+
+  void append(std::span<const std::byte> bytes) {
+    recipe_.weights.insert(recipe_.weights.end(), bytes.begin(), bytes.end());
+  }
+
+  void set_grid(const TileGrid& grid) {
+    args_.grid = {grid.tiles_x, grid.tiles_y, grid.tile_width, grid.tile_height};
+    set_levels(grid.levels);
+  }
+
+  Recipe& recipe_;
+  LaunchArgs& args_;
+};
+
+}  // namespace
+
+Recipe recipe_for(const Node& node) {
+  Recipe recipe;
+  RecipeWriter writer(recipe);
+  writer.set_levels(levels_of(node.shape.type));
+  if (const Window* window = window_of(node)) {
+    recipe.args.window = {window->width,
+                          window->height,
+                          window->anchor_x,
+                          window->anchor_y,
+                          static_cast<int>(window->border),
+                          window->fill};
+  }
+  if (node.as<Histogram>() != nullptr) recipe.args.flag = node.inputs.size() > 1 ? 1 : 0;
+  std::visit(writer, node.primitive);
+  return recipe;
+}
+
+}  // namespace pixlane::portable

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backends/portable/launch.hpp"
+#include "primitives/graph.hpp"
+
+namespace pixlane::portable {
+
+/// What one work-item of a body takes.
+enum class Item {
+  pixel,
+  sample,
+  table_word,
+  sample_column,  ///< Of `counted_rows` rows, as is the next.
+  padded_column,  ///< Of CLAHE's padded image.
+  table_part,     ///< Its work-group makes one table.
+};
+
+/// How the portable bodies compute one node.
+struct Recipe {
+  Body body = Body::shuffle;
+  Item item = Item::pixel;
+  LaunchArgs args{};  ///< Without the planes and rows.
+  std::vector<std::byte> weights;
+  std::optional<Body> columns_body;      ///< A separable filter's first kernel.
+  std::optional<SampleType> entry_type;  ///< The type in which a table is written.
+};
+
+Recipe recipe_for(const Node& node);
+
+}  // namespace pixlane::portable
