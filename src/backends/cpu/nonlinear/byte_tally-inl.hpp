@@ -48,12 +48,15 @@ class ByteTally {
     if (paired_) std::fill_n(pairs_, pair_entries, 0);
   }
 
-  /// `bytes` is aligned. Meanwhile, fetches as many bytes from `upcoming` into the cache.
+  /// How many of `count` bytes add() takes at its full speed.
+  int efficient_part(int count) const { return paired_ ? count & -block_bytes : count; }
+
+  /// Meanwhile, fetches about as many bytes from `upcoming` into the cache.
   HWY_NOINLINE void add(const std::uint8_t* bytes, int count, std::uintptr_t upcoming) {
     for (; count >= block_bytes; count -= block_bytes, bytes += block_bytes) {
       prefetch<block_bytes>(std::bit_cast<const std::byte*>(upcoming));
       upcoming += block_bytes;
-      if (is_flat(bytes)) {
+      if (is_flat(bytes, block_bytes)) {
         singles_[bytes[0]] += block_bytes;
       } else if (paired_) {
         add_pairs(bytes);
@@ -61,7 +64,11 @@ class ByteTally {
         add_singles(bytes, block_bytes);
       }
     }
-    add_singles(bytes, count);
+    if (count >= byte_lanes && is_flat(bytes, count)) {
+      singles_[bytes[0]] += count;
+    } else {
+      add_singles(bytes, count);
+    }
   }
 
   /// The count of each value. Ends the tally.
@@ -88,18 +95,19 @@ class ByteTally {
   static constexpr int single_entries = copies * single_stride;
   /// A pair's column is one of its values, and its row tells how far above, modulo 256, the other
   /// lies. A gap of 0 has several rows, which serve as copies.
-  static constexpr int equal_rows = 8;
+  static constexpr int equal_rows = 4;
   static constexpr int pair_rows = equal_rows + values / 2;
   static constexpr int pair_entries = pair_rows * values;
   /// Clearing and summing the table of pairs costs what it saves on about this many bytes.
   static constexpr int least_for_pairs = 100'000;
 
-  static HWY_INLINE bool is_flat(const std::uint8_t* block) {
-    const Bytes first = hn::Set(du8, block[0]);
-    for (std::ptrdiff_t i = 0; i < block_bytes; i += byte_lanes) {
-      if (!hn::AllTrue(du8, hn::Eq(hn::Load(du8, block + i), first))) return false;
+  /// For at least one vector.
+  static HWY_INLINE bool is_flat(const std::uint8_t* bytes, int count) {
+    const Bytes first = hn::Set(du8, bytes[0]);
+    for (std::ptrdiff_t i = count - byte_lanes; i > 0; i -= byte_lanes) {
+      if (!hn::AllTrue(du8, hn::Eq(hn::LoadU(du8, bytes + i), first))) return false;
     }
-    return true;
+    return hn::AllTrue(du8, hn::Eq(hn::LoadU(du8, bytes), first));
   }
 
   static HWY_INLINE void add_counts(const std::uint32_t* from, std::uint32_t* to) {
@@ -126,7 +134,7 @@ class ByteTally {
   HWY_INLINE void add_pairs(const std::uint8_t* block) {
     Bytes v[block_vectors];
     PIXLANE_EACH for (std::ptrdiff_t i = 0; i < block_vectors; ++i) {
-      v[i] = hn::Load(du8, block + i * byte_lanes);
+      v[i] = hn::LoadU(du8, block + i * byte_lanes);
     }
     PIXLANE_EACH for (const auto& [low, high] : sorting_network) {
       const Bytes least = hn::Min(v[low], v[high]);
@@ -135,7 +143,8 @@ class ByteTally {
     }
     alignas(64) std::array<std::uint8_t, block_bytes> places;
     PIXLANE_EACH for (std::size_t i = 0; i < block_vectors; i += 2) {
-      store_places(v[i], v[i + 1], &places[i * byte_lanes]);
+      const auto copies_by_lane = hn::Set(di32, i % 4 == 0 ? 0x03020100 : 0x01000302);
+      store_places(v[i], v[i + 1], hn::BitCast(du8, copies_by_lane), &places[i * byte_lanes]);
     }
     // Going across the ranks keeps equal pairs apart.
     std::uint32_t* pairs = pairs_;
@@ -151,12 +160,10 @@ class ByteTally {
   }
 
   /// Writes each pair's 16-bit place in the table.
-  static HWY_INLINE void store_places(Bytes low, Bytes high, std::uint8_t* places) {
+  static HWY_INLINE void store_places(Bytes low, Bytes high, Bytes copy, std::uint8_t* places) {
     const Bytes rise = hn::Sub(high, low);
     const Bytes gap = hn::Min(rise, hn::Sub(low, high));
     const Bytes column = hn::IfThenElse(hn::Eq(gap, rise), low, high);
-    const Bytes copy =
-        hn::BitCast(du8, hn::Set(hn::ScalableTag<std::uint64_t>(), 0x0706050403020100));
     const Bytes row =
         hn::IfThenElse(hn::Eq(low, high), copy, hn::Add(gap, hn::Set(du8, equal_rows - 1)));
     hn::Store(hn::InterleaveLower(du8, column, row), du8, places);
@@ -188,7 +195,13 @@ class PixelTally {
 
   /// `mask` may be null.
   HWY_NOINLINE void add(const std::uint8_t* pixels, const std::uint8_t* mask, int count) {
-    for (std::ptrdiff_t done = 0; done < count;) {
+    std::ptrdiff_t done = 0;
+    if (channels_ == 1 && mask == nullptr) {
+      done = tallies_[0].efficient_part(count);
+      tallies_[0].add(pixels, static_cast<int>(done),
+                      std::bit_cast<std::uintptr_t>(pixels) + capacity_);
+    }
+    while (done < count) {
       const int piece = std::min(count - static_cast<int>(done), capacity_ - filled_);
       split(pixels + done * channels_, piece);
       if (mask != nullptr) apply_mask(mask + done, piece);
@@ -211,7 +224,7 @@ class PixelTally {
   }
 
  private:
-  static constexpr int max_capacity = 16384;
+  static constexpr int max_capacity = 32768;
   static constexpr std::ptrdiff_t stride = max_capacity + 64;
 
   void split(const std::uint8_t* pixels, int count) {

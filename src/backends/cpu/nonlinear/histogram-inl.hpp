@@ -152,8 +152,16 @@ class TileCountsKernel final : public SimdKernel {
     const auto [lowest, highest] = grid_.levels;
     const int right = tile.left + grid_.tile_width;
     const int inside = std::clamp(shape.width, tile.left, right);
+    const auto row_at = [&](int y) {
+      return tile.input.template row<T>(border_index(y, shape.height, Border::reflect101));
+    };
     for (int y = tile.rows.begin; y < tile.rows.end; ++y) {
-      const T* row = tile.input.template row<T>(border_index(y, shape.height, Border::reflect101));
+      // A tile's rows are too short for the processor to foresee.
+      const T* coming = row_at(std::min(y + 2, tile.rows.end - 1));
+      const int fetched_end = std::min(inside, tile.left + 512);
+      for (int x = tile.left; x < fetched_end; x += cache_line_bytes / sizeof(T))
+        __builtin_prefetch(coming + x);
+      const T* row = row_at(y);
       if (inside > tile.left) add(row + tile.left, inside - tile.left);
       for (int x = inside; x < right; ++x) {
         const int sample = row[border_index(x, shape.width, Border::reflect101)];
