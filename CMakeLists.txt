@@ -16,6 +16,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 include(CompilerOptions)
+include(Cuda)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)

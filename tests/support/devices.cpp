@@ -26,6 +26,12 @@ std::vector<Implementation> gpu_implementations() {
   return found;
 }
 
+std::vector<Implementation> cuda_implementations() {
+  std::vector<Implementation> found = gpu_implementations();
+  std::erase_if(found, [](const Implementation& each) { return !each.device.starts_with("cuda"); });
+  return found;
+}
+
 std::vector<Implementation> fast_implementations() {
   std::vector<Implementation> found;
   for (const std::string& target : cpu::simd_targets()) {

@@ -19,6 +19,7 @@ struct Implementation {
 /// Each SIMD target, then each CUDA and OpenCL device, or one entry for a back end that has none.
 std::vector<Implementation> fast_implementations();
 std::vector<Implementation> gpu_implementations();
+std::vector<Implementation> cuda_implementations();
 /// The reference too.
 std::vector<Implementation> all_implementations();
 

@@ -1,1 +1,24 @@
-target_sources(pixlane PRIVATE not_built.cpp)
+if(NOT PIXLANE_HAS_CUDA)
+  target_sources(pixlane PRIVATE not_built.cpp)
+  return()
+endif()
+
+target_sources(pixlane PRIVATE
+  cuda.cpp
+  cuda_kernel.cpp
+  cuda_queue.cpp
+  runtime.cpp
+  tensor_variants.cpp
+  variants.cpp
+  kernels/bilateral_table.cu
+  kernels/dense_tensor.cu
+  kernels/float_tile.cu
+  kernels/histogram_lanes.cu
+  kernels/portable.cu
+  kernels/separable_tensor.cu
+  kernels/words.cu)
+target_compile_options(pixlane PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>")
+set_source_files_properties(cuda.cpp TARGET_DIRECTORY pixlane PROPERTIES
+  COMPILE_DEFINITIONS PIXLANE_OLDEST_CUDA_ARCHITECTURE=${PIXLANE_OLDEST_CUDA_ARCHITECTURE})
+# The static runtime opens the driver on first use, so the program starts without one.
+target_link_libraries(pixlane PRIVATE CUDA::cudart_static)

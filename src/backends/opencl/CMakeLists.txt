@@ -9,6 +9,7 @@ set(portable ${CMAKE_CURRENT_SOURCE_DIR}/../portable)
 set(program_parts
   ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cl
   ${portable}/launch_args.h
+  ${portable}/bodies/arithmetic.cl
   ${portable}/bodies/samples.cl
   ${portable}/bodies/point.cl
   ${portable}/bodies/linear.cl

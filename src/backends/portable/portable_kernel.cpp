@@ -7,12 +7,6 @@
 namespace pixlane::portable {
 namespace {
 
-PlaneArgs plane_args(const DevicePlane& plane) {
-  const Shape& shape = plane.shape;
-  return {plane.offset, plane.stride,   shape.width,
-          shape.height, shape.channels, static_cast<int>(shape.type)};
-}
-
 int items_per_row(Item item, const LaunchArgs& args) {
   switch (item) {
     case Item::pixel:

@@ -130,6 +130,12 @@ class RecipeWriter {
 
 }  // namespace
 
+PlaneArgs plane_args(const DevicePlane& plane) {
+  const Shape& shape = plane.shape;
+  return {plane.offset, plane.stride,   shape.width,
+          shape.height, shape.channels, static_cast<int>(shape.type)};
+}
+
 Recipe recipe_for(const Node& node) {
   Recipe recipe;
   RecipeWriter writer(recipe);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/portable/launch.hpp"
+#include "device/device.hpp"
 #include "primitives/graph.hpp"
 
 namespace pixlane::portable {
@@ -29,5 +30,7 @@ struct Recipe {
 };
 
 Recipe recipe_for(const Node& node);
+
+PlaneArgs plane_args(const DevicePlane& plane);
 
 }  // namespace pixlane::portable

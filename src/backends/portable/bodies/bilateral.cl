@@ -35,21 +35,6 @@ KERNEL(fixed_bilateral) {
   }
 }
 
-// As primitives::exp2_polynomial.
-FUNCTION float exp2_polynomial(float t) {
-  const float shifted = t + 12582912.0f;
-  const float fraction = t - (shifted - 12582912.0f);
-  float power = fma(0.00132647273f, fraction, 0.00967151299f);
-  power = fma(power, fraction, 0.0555073358f);
-  power = fma(power, fraction, 0.240222424f);
-  power = fma(power, fraction, 0.693147004f);
-  power = fma(power, fraction, 1.0f);
-  return BITS_AS_FLOAT(FLOAT_AS_BITS(power) + (FLOAT_AS_BITS(shifted) << 23));
-}
-
-// As primitives::FloatBilateral::min_exponent.
-#define MIN_EXPONENT (-40.0f)
-
 KERNEL(float_bilateral) {
   const Plane in = INPUT(0);
   const int x = ITEM_X;

@@ -96,24 +96,6 @@ KERNEL(clahe_tables) {
   }
 }
 
-typedef struct {
-  int first;
-  int second;
-  float weight;
-} TilePosition;
-
-// As primitives::tile_position.
-FUNCTION TilePosition tile_position(int coordinate, float inverse_tile_size, int tiles) {
-  const float position = (float)coordinate * inverse_tile_size - 0.5f;
-  const float whole = floor(position);
-  const TilePosition found = {max((int)whole, 0), min((int)whole + 1, tiles - 1), position - whole};
-  return found;
-}
-
-FUNCTION float blend(float first, float second, float weight) {
-  return first * (1.0f - weight) + second * weight;
-}
-
 // One work-item a pixel.
 KERNEL(clahe_blend) {
   const Plane in = INPUT(0);

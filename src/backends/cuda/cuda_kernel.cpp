@@ -1,0 +1,111 @@
+#include "backends/cuda/cuda_kernel.hpp"
+
+#include <array>
+#include <limits>
+
+#include "backends/cuda/variants.hpp"
+#include "backends/portable/portable_kernel.hpp"
+#include "backends/portable/recipe.hpp"
+#include "core/integer_math.hpp"
+
+namespace pixlane::cuda {
+namespace {
+
+void launch_portable(int ordinal, Queue& queue, portable::Launch launch) {
+  std::array<void*, portable::Launch::buffer_count + 1> parameters{};
+  for (int index = 0; index < portable::Launch::buffer_count; ++index) {
+    parameters[index] = &launch.buffers[index];
+  }
+  parameters.back() = &launch.args;
+  const CurrentDevice current(ordinal);
+  check(cudaLaunchKernel(portable_kernel(launch.body), static_cast<unsigned>(launch.groups),
+                         portable::group_size, parameters.data(), 0, stream_of(queue)),
+        "launch a kernel");
+}
+
+class TunedKernel final : public DeviceKernel {
+ public:
+  TunedKernel(const Node& node, Variant variant, Device& device, const Gpu& gpu)
+      : variant_(std::move(variant)), ordinal_(gpu.ordinal) {
+    const CurrentDevice current(ordinal_);
+    if (!variant_.weights.empty()) weights_ = upload_bytes(device, variant_.weights);
+    // The limit belongs to the function, which other nodes share, so it is always the largest.
+    if (variant_.shared_bytes > 0) {
+      check(cudaFuncSetAttribute(variant_.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 gpu.shared_bytes),
+            "load a kernel");
+    }
+    if (variant_.blocks_stay) {
+      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&most_blocks_, variant_.kernel,
+                                                          variant_.threads, variant_.shared_bytes),
+            "load a kernel");
+      const bool merges_tables = node.as<primitives::Histogram>() != nullptr;
+      most_blocks_ = gpu.multiprocessors * (merges_tables ? 1 : most_blocks_);
+    }
+    args_.args = portable::recipe_for(node).args;
+    args_.tiling = variant_.tiling;
+    args_.tiling.across = divide_up(variant_.row_units, variant_.tiling.width);
+    args_.weights = weights_ ? static_cast<std::uint8_t*>(weights_->handle()) : nullptr;
+  }
+
+  std::string variant() const override { return std::string(variant_.name); }
+
+  void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output,
+              RowRange rows) override {
+    const CurrentDevice current(ordinal_);
+    if (rows.begin == 0) ++args_.epoch;
+    if (rows.begin == 0 && variant_.needs_cleared_table) {
+      check(cudaMemsetAsync(row_of(output, 0), 0, output.shape.bytes(), stream_of(queue)),
+            "clear a table");
+    }
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      args_.inputs[index] = static_cast<std::uint8_t*>(inputs[index].handle);
+      args_.args.inputs[index] = portable::plane_args(inputs[index]);
+    }
+    args_.output = static_cast<std::uint8_t*>(output.handle);
+    args_.args.output = portable::plane_args(output);
+    args_.args.first_row = rows.begin;
+    args_.args.end_row = rows.end;
+    args_.tiling.count = args_.tiling.across * divide_up(rows.size(), args_.tiling.height);
+    void* parameter = &args_;
+    check(cudaLaunchKernel(variant_.kernel, std::min(args_.tiling.count, most_blocks_),
+                           variant_.threads, &parameter, variant_.shared_bytes, stream_of(queue)),
+          "launch a kernel");
+  }
+
+ private:
+  Variant variant_;
+  int ordinal_;
+  int most_blocks_ = std::numeric_limits<int>::max();
+  std::unique_ptr<Buffer> weights_;
+  TunedArgs args_{};
+};
+
+class CopyKernel final : public DeviceKernel {
+ public:
+  std::string variant() const override { return "driver-copy"; }
+
+  void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output,
+              RowRange rows) override {
+    // CUDA's copies tell host from device memory by the address.
+    queue.upload({inputs[0].shape, row_of(inputs[0], 0), inputs[0].stride}, output, rows);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<DeviceKernel> make_kernel(const Node& node, KernelChoice choice, Device& device,
+                                          const Gpu& gpu) {
+  if (choice == KernelChoice::fastest) {
+    if (is_plain_copy(node)) return std::make_unique<CopyKernel>();
+    if (auto variant = tuned_variant(node, gpu)) {
+      return std::make_unique<TunedKernel>(node, std::move(*variant), device, gpu);
+    }
+  }
+  return portable::make_kernel(
+      node, device, [ordinal = gpu.ordinal](Queue& queue, const portable::Launch& launch) {
+        launch_portable(ordinal, queue, launch);
+      });
+}
+
+}  // namespace pixlane::cuda

@@ -1,0 +1,101 @@
+// What the host needs to launch the CUDA kernels. The .cu files include this as C++17.
+#pragma once
+
+#include <cstdint>
+
+#include "backends/portable/launch.hpp"
+
+namespace pixlane::cuda {
+
+/// How a tuned kernel cuts up its work. Units across are each kernel's own: bytes, samples, pixels.
+struct Tiling {
+  int width = 0;  ///< Of the outputs that a block makes at a time.
+  int height = 0;
+  int across = 0;       ///< Tiles in a row of tiles.
+  int count = 0;        ///< Tiles in this launch.
+  int lead = 0;         ///< How far the tile in shared memory starts before the first output.
+  int pitch = 0;        ///< Of that tile's rows.
+  int steps = 0;        ///< 32-byte steps of a banded matrix, or the entries of a table or a list.
+  int table_shift = 0;  ///< log2 of the bytes from one table entry's copies to the next one's.
+};
+
+/// The one parameter of every tuned kernel. `args` is what the portable body would get.
+struct TunedArgs {
+  portable::LaunchArgs args;
+  Tiling tiling;
+  std::uint8_t* inputs[3];
+  std::uint8_t* output;
+  std::uint8_t* weights;
+  std::uint32_t epoch;  ///< Changes with each launch that starts at row 0.
+};
+
+/// The address of a __global__ function.
+using KernelAddress = const void*;
+
+KernelAddress portable_kernel(portable::Body body);
+
+/// FixedDense on tensor cores. Tiles are in bytes.
+namespace dense_tensor {
+inline constexpr int threads = 128;
+inline constexpr int tile_width = 256;
+inline constexpr int rows_at_once = 4;  ///< By each warp.
+/// With `split`, each weight is a high and a low signed byte; otherwise one signed byte.
+KernelAddress kernel(bool split);
+}  // namespace dense_tensor
+
+/// FixedSeparable u8 on tensor cores. Tiles are in bytes.
+namespace separable_tensor {
+inline constexpr int threads = 256;
+inline constexpr int tile_width = 256;
+/// How many groups of 16 input rows may lie under 16 output rows.
+inline constexpr int group_counts[] = {2, 3, 5, 9};
+KernelAddress kernel(int groups);
+}  // namespace separable_tensor
+
+/// FixedBilateral with a copy of the range table for each lane. Tiles are in pixels.
+namespace bilateral_table {
+inline constexpr int threads = 512;
+inline constexpr int tile_width = 128;
+inline constexpr int tile_height = 32;
+KernelAddress kernel(int channels);
+}  // namespace bilateral_table
+
+/// Histogram of u8 with no mask, with a table for each lane.
+namespace histogram_lanes {
+inline constexpr int threads = 1024;
+inline constexpr int bytes_per_channel = 256 * 32 * 4;
+KernelAddress kernel(int channels);
+}  // namespace histogram_lanes
+
+/// Filters of any type on a tile of floats. Tiles are in samples, or for bilateral in pixels.
+namespace float_tile {
+inline constexpr int threads = 256;
+inline constexpr int tile_width = 128;
+inline constexpr int tile_height = 32;
+inline constexpr int bilateral_tile_width = 32;
+
+/// A tap that has a weight, and where it lies in the tile.
+struct Tap {
+  int offset;
+  float weight;
+};
+
+KernelAddress dense_kernel();
+KernelAddress separable_kernel(bool fixed_point);
+KernelAddress bilateral_kernel(int channels, bool alpha, bool approximate);
+}  // namespace float_tile
+
+/// The u8 primitives of equalize and CLAHE, four pixels a thread. Tiles are in pixels.
+namespace words {
+inline constexpr int threads = 256;
+inline constexpr int tile_width = 256;
+inline constexpr int tile_height = 16;
+KernelAddress luma_kernel(int channels);
+KernelAddress add_luma_kernel(int channels);
+KernelAddress lookup_kernel();
+KernelAddress clahe_blend_kernel();
+/// Its tiles are as wide as CLAHE's.
+KernelAddress tile_counts_kernel();
+}  // namespace words
+
+}  // namespace pixlane::cuda

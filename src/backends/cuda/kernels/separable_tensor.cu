@@ -1,0 +1,127 @@
+// Both passes are products with banded matrices. A warp walks down 32 byte columns, 16 rows at a
+// time. The row pass leaves 16-bit sums in just the lanes where the column pass needs them, so they
+// are split into high and low bytes and never leave the registers.
+#include "backends/cuda/kernels/tensor.cuh"
+
+namespace pixlane::cuda::separable_tensor {
+namespace {
+
+constexpr Bytes taps = Bytes::unsigned_bytes;
+
+/// The row sums of 16 rows of 8 columns, as B operands.
+struct SplitSums {
+  u32 low;
+  u32 high;
+};
+
+FUNCTION SplitSums split_bytes(int a, int b, int c, int d) {
+  const u32 upper_rows = __byte_perm(a, b, 0x5140);
+  const u32 lower_rows = __byte_perm(c, d, 0x5140);
+  return {__byte_perm(upper_rows, lower_rows, 0x5410), __byte_perm(upper_rows, lower_rows, 0x7632)};
+}
+
+/// 16 rows of 32 columns: for each 16, outputs 0 and 1 of every four, then outputs 2 and 3.
+struct Group {
+  SplitSums parts[4];
+};
+
+FUNCTION Group filter_rows(const TunedArgs& p, u32 address) {
+  const uint4* band = reinterpret_cast<const uint4*>(p.weights) + lane_index();
+  int4 upper[2] = {};
+  int4 lower[2] = {};
+#pragma unroll 1
+  for (int step = 0; step < p.tiling.steps; ++step) {
+    const uint4 weights = __ldg(band + step * warp_lanes);
+    UNROLL for (int half = 0; half < 2; ++half) {
+      const uint4 rows = load_matrices(address + 32 * step + 16 * half);
+      multiply_32<taps>(upper[half], weights, rows.x, rows.y);
+      multiply_32<taps>(lower[half], weights, rows.z, rows.w);
+    }
+  }
+  Group group;
+  UNROLL for (int half = 0; half < 2; ++half) {
+    group.parts[2 * half] = split_bytes(upper[half].x, upper[half].y, lower[half].x, lower[half].y);
+    group.parts[2 * half + 1] =
+        split_bytes(upper[half].z, upper[half].w, lower[half].z, lower[half].w);
+  }
+  return group;
+}
+
+/// Two neighbouring outputs in the low half of a word: x for this lane's upper row, y its lower.
+template <int groups>
+FUNCTION uint2 filter_columns(const Group (&ring)[groups], const uint2 (&bands)[groups], int part) {
+  constexpr int half = 1 << 15;
+  int4 low{half, half, half, half};
+  int4 high{};
+  UNROLL for (int group = 0; group < groups; ++group) {
+    multiply_16<taps>(low, bands[group], ring[group].parts[part].low);
+    multiply_16<taps>(high, bands[group], ring[group].parts[part].high);
+  }
+  return {__byte_perm(256 * high.x + low.x, 256 * high.y + low.y, 0x62),
+          __byte_perm(256 * high.z + low.z, 256 * high.w + low.w, 0x62)};
+}
+
+/// Four lanes hold a word of each 16-byte half of a row. Neighbours swap, so that each writes 8
+/// bytes and together they fill one memory sector.
+FUNCTION void store_row(const Plane& out, int left, int y, bool wanted, u32 first, u32 second) {
+  const int quarter = lane_index() % 4;
+  const bool odd = quarter % 2 != 0;
+  const u32 traded = __shfl_xor_sync(all_lanes, odd ? first : second, 1);
+  const uint2 words = odd ? uint2{traded, second} : uint2{first, traded};
+  const int x = left + 4 * quarter + (odd ? 12 : 0);
+  const int row_bytes = out.width * out.channels;
+  if (!wanted) return;
+  if (rows_aligned(out, 8) && x + 8 <= row_bytes) {
+    *reinterpret_cast<uint2*>(row_of(out, y) + x) = words;
+  } else {
+    store_word(row_of(out, y), x, row_bytes, false, words.x);
+    store_word(row_of(out, y), x + 4, row_bytes, false, words.y);
+  }
+}
+
+template <int groups>
+__global__ __launch_bounds__(threads) void filter(const __grid_constant__ TunedArgs p) {
+  extern __shared__ __align__(16) u8 pixels[];
+  const int lane = lane_index();
+  uint2 bands[groups];
+  UNROLL for (int group = 0; group < groups; ++group) {
+    bands[group] = __ldg(reinterpret_cast<const uint2*>(p.weights) +
+                         (2 * p.tiling.steps + group) * warp_lanes + lane);
+  }
+  const Tile tile = tile_at(p, blockIdx.x);
+  load_byte_tile(p, pixels, tile.left, tile_width, tile.top, tile.rows);
+
+  const Plane out = output_of(p);
+  const int left = tile.left + 32 * warp_index();
+  const int group_bytes = 16 * p.tiling.pitch;
+  u32 address = shared_address(pixels) + 32 * warp_index() +
+                (lane % 8 + lane / 16 * 8) * p.tiling.pitch + lane / 8 % 2 * 16;
+  Group ring[groups];
+  UNROLL for (int group = 1; group < groups; ++group, address += group_bytes) {
+    ring[group] = filter_rows(p, address);
+  }
+  for (int first = 0; first < tile.rows; first += 16, address += group_bytes) {
+    UNROLL for (int group = 1; group < groups; ++group) ring[group - 1] = ring[group];
+    ring[groups - 1] = filter_rows(p, address);
+    uint2 pairs[4];
+    UNROLL for (int part = 0; part < 4; ++part) pairs[part] = filter_columns(ring, bands, part);
+    const int row = first + lane / 4;
+    store_row(out, left, tile.top + row, row < tile.rows,
+              __byte_perm(pairs[0].x, pairs[1].x, 0x5410),
+              __byte_perm(pairs[2].x, pairs[3].x, 0x5410));
+    store_row(out, left, tile.top + row + 8, row + 8 < tile.rows,
+              __byte_perm(pairs[0].y, pairs[1].y, 0x5410),
+              __byte_perm(pairs[2].y, pairs[3].y, 0x5410));
+  }
+}
+
+}  // namespace
+
+KernelAddress kernel(int groups) {
+  return reinterpret_cast<KernelAddress>(groups == 2   ? filter<2>
+                                         : groups == 3 ? filter<3>
+                                         : groups == 5 ? filter<5>
+                                                       : filter<9>);
+}
+
+}  // namespace pixlane::cuda::separable_tensor

@@ -1,0 +1,39 @@
+// Which tuned kernel suits a node, and what it needs from the host.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "backends/cuda/kernels/entry_points.hpp"
+#include "backends/cuda/runtime.hpp"
+#include "primitives/graph.hpp"
+
+namespace pixlane::cuda {
+
+struct Variant {
+  std::string_view name;
+  KernelAddress kernel = nullptr;
+  int threads = 0;
+  Tiling tiling;      ///< Without `across` and `count`.
+  int row_units = 0;  ///< A row's length in the tiling's units.
+  std::int64_t shared_bytes = 0;
+  std::vector<std::byte> weights = {};
+  bool blocks_stay = false;  ///< Each takes many tiles, so launch only as many as run at once.
+  bool needs_cleared_table = false;
+};
+
+/// Nothing where only the portable body fits, such as for a window too large for shared memory.
+std::optional<Variant> tuned_variant(const Node& node, const Gpu& gpu);
+
+/// The variants that run on tensor cores.
+std::optional<Variant> tensor_variant(const Node& node, const Gpu& gpu);
+
+template <class T>
+std::vector<std::byte> bytes_of(const std::vector<T>& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace pixlane::cuda
