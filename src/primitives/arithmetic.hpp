@@ -43,6 +43,22 @@ struct EvenRounding {
   }
 };
 
+/// a * b / 2^15 with ties up, as one instruction on x86 and Arm.
+constexpr std::int16_t multiply_q15(int a, int b) {
+  return static_cast<std::int16_t>((a * b + (1 << 14)) >> 15);
+}
+
+/// A cubic in the squared distance gives the weight's 16th root.
+constexpr std::int16_t range_weight(const RangeCurve& curve, int distance) {
+  const int scaled = std::min<int>(distance, curve.limit) * curve.scale;
+  const int square = multiply_q15(scaled, scaled);
+  int value = 0;
+  for (const int coefficient : curve.coefficients)
+    value = multiply_q15(value, square) + coefficient;
+  for (int i = 0; i < RangeCurve::squarings; ++i) value = multiply_q15(value, value);
+  return static_cast<std::int16_t>(value);
+}
+
 /// 2^f for |f| <= 0.5, highest power first. The relative error is under 3e-7.
 inline constexpr std::array<float, 6> exp2_coefficients{
     0.00132647273F, 0.00967151299F, 0.0555073358F, 0.240222424F, 0.693147004F, 1.0F};

@@ -84,6 +84,16 @@ struct FloatDense {
   Levels levels;
 };
 
+/// A Gaussian of a distance from 16-bit operations alone, which SIMD units do faster than they look
+/// up a table. range_weight (arithmetic.hpp) defines it.
+struct RangeCurve {
+  static constexpr int squarings = 4;
+
+  std::int16_t limit = 1;                      ///< Larger distances count as this.
+  std::int16_t scale = 1;                      ///< Times `limit`, at most 32767.
+  std::array<std::int16_t, 4> coefficients{};  ///< In units of 2^-15, highest power first.
+};
+
 /// u8, in a square window centred on the pixel. With D the sum over the channels of
 /// |sample - centre|, a tap weighs w = (range[D] * space[tap] + 2^14) >> 15. Each channel is
 /// (sum of w * sample + W / 2) / W in integers, where W is the sum of w.
@@ -91,7 +101,8 @@ struct FixedBilateral {
   static constexpr int max_radius = 7;
 
   Window window;
-  std::vector<std::int16_t> range;  ///< 255 * channels + 1 entries, falling from 32767.
+  RangeCurve curve;
+  std::vector<std::int16_t> range;  ///< The curve's 255 * channels + 1 values, from 32752 down.
   /// Row by row: 32767 at the centre, 0 outside the disc, and equal at equal distances.
   std::vector<std::int16_t> space;
 

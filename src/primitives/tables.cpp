@@ -8,6 +8,8 @@
 #include <numeric>
 #include <optional>
 
+#include "primitives/arithmetic.hpp"
+
 namespace pixlane::primitives {
 namespace {
 
@@ -94,6 +96,26 @@ std::int16_t gaussian_q15(double squared_distance, double sigma) {
       std::nearbyint(32767 * std::exp(-squared_distance / (2 * sigma * sigma))));
 }
 
+/// None if `sigma` is so small (under about 1.1) that the coefficients do not fit.
+std::optional<RangeCurve> make_range_curve(double sigma, int largest_distance) {
+  constexpr double sigmas_to_zero = 4.72;  // From there on a Gaussian rounds to 0 in 15 bits.
+  // Close to exp(-u) up to u = 0.7, fitted for the least change to a filtered sample.
+  constexpr std::array cubic{-0.13082, 0.48969, -0.99910};
+  const double limit = std::min<double>(std::ceil(sigmas_to_zero * sigma), largest_distance);
+  const double scale = std::floor(32767 / limit);
+  const double full_scale = 32768 / (scale * sigma);  // In sigmas.
+  const double u = std::ldexp(full_scale * full_scale / 2, -RangeCurve::squarings);
+  if (u >= 1) return std::nullopt;
+  RangeCurve curve{
+      static_cast<std::int16_t>(limit), static_cast<std::int16_t>(scale), {0, 0, 0, 32767}};
+  double power = 32768;
+  for (int i = 2; i >= 0; --i) {
+    power *= u;
+    curve.coefficients[i] = static_cast<std::int16_t>(std::nearbyint(cubic[i] * power));
+  }
+  return curve;
+}
+
 /// Floats in rising order as consecutive integers, and back.
 std::int64_t float_rank(float value) {
   const std::int64_t magnitude = std::bit_cast<std::int32_t>(std::abs(value));
@@ -154,10 +176,12 @@ Primitive make_dense(const Window& window, std::span<const double> weights, doub
 Primitive make_bilateral(const BilateralSpec& spec, const Shape& shape) {
   const int side = 2 * spec.radius + 1;
   const Window window{side, side, spec.radius, spec.radius, spec.border, spec.fill};
-  if (shape.type == SampleType::u8 && !spec.alpha && spec.radius <= FixedBilateral::max_radius) {
-    FixedBilateral fixed{window, {}, {}};
+  const std::optional<RangeCurve> curve = make_range_curve(spec.sigma_color, 255 * shape.channels);
+  if (shape.type == SampleType::u8 && !spec.alpha && spec.radius <= FixedBilateral::max_radius &&
+      curve) {
+    FixedBilateral fixed{window, *curve, {}, {}};
     for (int distance = 0; distance <= 255 * shape.channels; ++distance) {
-      fixed.range.push_back(gaussian_q15(distance * distance, spec.sigma_color));
+      fixed.range.push_back(range_weight(*curve, distance));
     }
     fixed.space = disc<std::int16_t>(
         spec.radius, 0, [&](int squared) { return gaussian_q15(squared, spec.sigma_space); });

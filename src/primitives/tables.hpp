@@ -30,7 +30,8 @@ struct BilateralSpec {
   bool reproducible = false;
 };
 
-/// FixedBilateral for plain u8 channels up to its largest radius; else FloatBilateral.
+/// FixedBilateral for plain u8 channels up to its largest radius, unless `sigma_color` is close to
+/// 1 or less; else FloatBilateral.
 Primitive make_bilateral(const BilateralSpec& spec, const Shape& shape);
 
 /// OpenCV's rule for equal bins over [low, high).

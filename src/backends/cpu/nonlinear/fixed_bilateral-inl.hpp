@@ -1,5 +1,5 @@
 // FixedBilateral. Two pixels give each other the same weight, so only the taps after the centre
-// are looked up, and their weights wait in a ring until the other pixel's row comes.
+// are weighed, and their weights wait in a ring until the other pixel's row comes.
 #if defined(PIXLANE_NONLINEAR_FIXED_BILATERAL_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
 #undef PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
@@ -7,12 +7,12 @@
 #define PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
 #endif
 
-#include <map>
 #include <span>
 #include <vector>
 
 #include "backends/cpu/extended_row.hpp"
 #include "backends/cpu/nonlinear/range_weights-inl.hpp"
+#include "backends/cpu/nonlinear/target_ops-inl.hpp"
 
 #if PIXLANE_HAS_SIMD
 HWY_BEFORE_NAMESPACE();
@@ -22,15 +22,15 @@ template <int Channels>
 class FixedBilateralKernel final : public SimdKernel {
  public:
   explicit FixedBilateralKernel(const Node& node)
-      : filter_(*node.as<primitives::FixedBilateral>()) {
+      : filter_(*node.as<primitives::FixedBilateral>()), range_(filter_.curve) {
     const int radius = filter_.radius();
     const std::int16_t* centre = &filter_.space[filter_.space.size() / 2];
-    centre_weight_ = weight(filter_.range[0], *centre);
+    centre_weight_ = primitives::multiply_q15(filter_.range[0], *centre);
     for (int dy = radius; dy >= 0; --dy) {
       for (int dx = dy == 0 ? 1 : -radius; dx <= radius; ++dx) {
         const std::int16_t space = centre[dy * filter_.window.width + dx];
         if (space == 0) continue;
-        taps_.push_back({dx, dy, &table_for(space), weight_rows_});
+        taps_.push_back({dx, dy, space, weight_rows_});
         weight_rows_ += dy + 1;
       }
     }
@@ -43,8 +43,7 @@ class FixedBilateralKernel final : public SimdKernel {
                 .output = output,
                 .rows = rows,
                 .pixels = scratch.take<std::uint8_t>(row_stride),
-                .results = scratch.take<std::uint8_t>(row_stride),
-                .bytes = scratch.take<std::uint8_t>(ring_samples),
+                .planes = scratch.take<std::uint8_t>(row_stride),
                 .words = scratch.take<std::int16_t>(ring_samples),
                 .weights = scratch.take<std::int16_t>(weight_rows_ * weight_stride),
                 .sums = scratch.take<RowSums>(1),
@@ -66,14 +65,12 @@ class FixedBilateralKernel final : public SimdKernel {
   /// Vectors filtered at once: enough sums to hide the latency, and few enough for the registers.
   static constexpr int unroll = Channels == 1 ? 2 : 1;
 
-  using Table = RangeWeights<Channels, plane_stride>;
-
   /// A tap after the centre. Its ring has dy + 1 rows of weights, and the weight of a pair is in
   /// the column of the pixel on the right.
   struct Tap {
     int dx;
     int dy;
-    const Table* table;
+    std::int16_t space;
     int ring;
   };
 
@@ -99,24 +96,13 @@ class FixedBilateralKernel final : public SimdKernel {
     RowRange rows;
     int left = 0;
     int width = 0;
-    std::uint8_t* pixels;   ///< One interleaved row.
-    std::uint8_t* results;  ///< One planar row.
-    std::uint8_t* bytes;    ///< The window's planar rows, as a ring.
-    std::int16_t* words;    ///< The same, widened.
+    std::uint8_t* pixels;  ///< One interleaved row.
+    std::uint8_t* planes;  ///< One planar row.
+    std::int16_t* words;   ///< The window's planar rows, widened, as a ring.
     std::int16_t* weights;
     RowSums* sums;
     TapSources* sources;
   };
-
-  static std::int16_t weight(int range, int space) {
-    return static_cast<std::int16_t>((range * space + (1 << 14)) >> 15);
-  }
-
-  const Table& table_for(std::int16_t space) {
-    std::vector<std::int16_t> weights = filter_.range;
-    for (std::int16_t& entry : weights) entry = weight(entry, space);
-    return tables_.try_emplace(space, weights).first->second;
-  }
 
   void filter_block(const Block& block) const {
     const int radius = filter_.radius();
@@ -129,7 +115,7 @@ class FixedBilateralKernel final : public SimdKernel {
     }
   }
 
-  /// Where row `y` starts in `bytes` and `words`.
+  /// Where row `y` starts in `words`.
   std::ptrdiff_t sample_row(int y) const {
     return (y + filter_.window.height) % filter_.window.height * row_stride + margin;
   }
@@ -139,7 +125,7 @@ class FixedBilateralKernel final : public SimdKernel {
     const int count = block.width + 2 * radius;
     copy_extended(bordered_row<std::uint8_t>(block.input, filter_.window, y), block.input.shape,
                   filter_.window, block.left - radius, block.left - radius + count, block.pixels);
-    std::uint8_t* bytes = block.bytes + sample_row(y) - radius;
+    std::uint8_t* bytes = block.planes + word_lanes - radius;
     std::int16_t* words = block.words + sample_row(y) - radius;
     split_channels<Channels>(block.pixels, count, bytes, plane_stride);
     const hn::Rebind<std::uint8_t, decltype(di16)> half;
@@ -153,7 +139,7 @@ class FixedBilateralKernel final : public SimdKernel {
   /// Finds the weights of the taps that lead from row `y` into the output's rows, and their
   /// sources.
   void weigh_row(const Block& block, int y) const {
-    const std::uint8_t* centre = block.bytes + sample_row(y);
+    const std::int16_t* centre = block.words + sample_row(y);
     auto tap = taps_.begin();
     TapSources* sources = block.sources;
     for (int dy = filter_.radius(); dy >= std::max(0, block.rows.begin - y); --dy) {
@@ -168,8 +154,8 @@ class FixedBilateralKernel final : public SimdKernel {
         *sources++ = {weights + right, block.words + below + tap->dx,
                       block.weights + (tap->ring + oldest) * weight_stride + left,
                       block.words + above - tap->dx};
-        tap->table->weigh(centre - right, block.bytes + below - left, block.width + left + right,
-                          weights);
+        range_.weigh(centre - right, block.words + below - left, block.width + left + right,
+                     tap->space, weights);
       }
     }
   }
@@ -191,8 +177,8 @@ class FixedBilateralKernel final : public SimdKernel {
           reinterpret_cast<const std::byte*>(out + x * Channels));
       add_window(centre, sources, x, row);
     }
-    divide(row, block.width, block.results);
-    merge_channels<Channels>(block.results, plane_stride, block.width, block.pixels);
+    divide(row, block.width, block.planes);
+    merge_channels<Channels>(block.planes, plane_stride, block.width, block.pixels);
     std::memcpy(out, block.pixels, block.width * Channels);
   }
 
@@ -263,8 +249,8 @@ class FixedBilateralKernel final : public SimdKernel {
   }
 
   const primitives::FixedBilateral& filter_;
-  std::map<std::int16_t, Table> tables_;  ///< By the weight in space.
-  std::vector<Tap> taps_;                 ///< From the bottom row up.
+  RangeWeights<Channels, plane_stride> range_;
+  std::vector<Tap> taps_;  ///< From the bottom row up.
   int weight_rows_ = 0;
   std::int16_t centre_weight_ = 0;
 };

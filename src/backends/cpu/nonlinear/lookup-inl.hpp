@@ -36,8 +36,7 @@ class LookupKernel final : public SimdKernel {
  private:
   static void shuffle_rows(const HostPlane& input, const std::uint8_t* entries,
                            const HostPlane& output, RowRange rows) {
-    using Page = TablePage<std::uint8_t>;
-    const std::array pages{Page(entries, Page::size), Page(entries + Page::size, Page::size)};
+    const ByteTable table(entries);
     const int width = output.shape.width;
     for (int y = rows.begin; y < rows.end; ++y) {
       const auto* in = input.row<std::uint8_t>(y);
@@ -45,14 +44,13 @@ class LookupKernel final : public SimdKernel {
       for (int next = 0; next < width; next += group_bytes) {
         const int x = std::min(next, width - group_bytes);
         ByteGroup index;
-        ByteGroup found[1];
+        ByteGroup found;
         PIXLANE_EACH for (int i = 0; i < group; ++i) {
           index[i] = hn::LoadU(du8, in + x + i * byte_lanes);
-          found[0][i] = hn::Zero(du8);
         }
-        look_up_byte(pages.data(), index, found);
+        table.look_up(index, found);
         PIXLANE_EACH for (int i = 0; i < group; ++i) {
-          hn::StoreU(found[0][i], du8, out + x + i * byte_lanes);
+          hn::StoreU(found[i], du8, out + x + i * byte_lanes);
         }
       }
     }
