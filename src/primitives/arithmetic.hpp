@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <type_traits>
 
 #include "primitives/primitives.hpp"
@@ -76,6 +77,33 @@ inline float exp2_polynomial(float t) {
   }
   return std::bit_cast<float>(std::bit_cast<std::uint32_t>(power) +
                               (std::bit_cast<std::uint32_t>(shifted) << 23));
+}
+
+/// One tile's clipped counts up to and including each bin, for a ClaheTables with groups.
+inline void grouped_running_counts(const ClaheTables& tables, const std::uint32_t* counts,
+                                   float* running) {
+  const int bins = tables.grid.levels.count();
+  const std::uint64_t limit = tables.limit != 0 ? tables.limit : UINT32_MAX;
+  const auto total_from = [&](int first) {
+    return std::accumulate(counts + first, counts + std::min(first + tables.group, bins),
+                           std::uint64_t{0});
+  };
+  std::uint64_t excess = 0;
+  for (int first = 0; first < bins; first += tables.group) {
+    excess += total_from(first) - std::min(total_from(first), limit);
+  }
+  std::uint64_t kept_before = 0;
+  for (int first = 0; first < bins; first += tables.group) {
+    const std::uint64_t total = total_from(first);
+    std::uint64_t within = 0;
+    for (int bin = first; bin < std::min(first + tables.group, bins); ++bin) {
+      within += counts[bin];
+      const std::uint64_t kept = total > limit ? within * limit / total : within;
+      const std::uint64_t spread = excess * (bin + 1) / bins;
+      running[bin] = static_cast<float>(kept_before + kept + spread);
+    }
+    kept_before += std::min(total, limit);
+  }
 }
 
 /// Where a coordinate falls between the centres of two CLAHE tiles.

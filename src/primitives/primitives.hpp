@@ -23,7 +23,7 @@ struct Window {
   int anchor_x = 0;
   int anchor_y = 0;
   Border border = Border::reflect101;
-  int fill = 0;  ///< The sample that Border::constant supplies.
+  int fill = 0;  ///< The sample that Border::constant supplies. It fits the input's type.
 };
 
 /// The values that an integer sample may take, both ends included.
@@ -120,8 +120,9 @@ struct FloatBilateral {
 
   Window window;
   float color_scale = 0;
-  std::vector<float> space;  ///< Row by row: log2 of the weight; -infinity outside the disc.
-  bool alpha = false;
+  /// Row by row: log2 of the weight, equal at equal distances; -infinity outside the disc.
+  std::vector<float> space;
+  bool alpha = false;            ///< Needs 2 or 4 channels.
   bool may_approximate = false;  ///< A kernel may use the device's own exp2. Only for f32.
 
   int radius() const { return window.anchor_x; }
@@ -130,7 +131,7 @@ struct FloatBilateral {
 /// BT.601 luma of the first three channels. Integers: (sum of weight * sample + 2^14) >> 15.
 /// f32: in order from 0, with each weight divided by 2^15.
 struct Luma {
-  std::array<int, 3> weights{9798, 19235, 3735};
+  std::array<int, 3> weights{9798, 19235, 3735};  ///< They sum to 2^15.
 };
 
 /// Inputs: colour, its luma, new luma. The first three channels gain (new - old), stored.
@@ -192,11 +193,16 @@ struct TileCounts {
 
 /// From TileCounts to a table of `type`, [tile y][tile x][bin]: clips each bin at `limit` (unless
 /// that is 0), spreads the excess, and scales the running sum as cv::CLAHE does.
+///
+/// With a `group` above 1, the limit applies to each run of that many bins, the bins of a run share
+/// what it keeps in proportion to their counts, and the excess is spread evenly: see
+/// grouped_running_counts.
 struct ClaheTables {
   TileGrid grid;
   SampleType type = SampleType::u8;
   std::uint32_t limit = 0;
   float scale = 0;
+  int group = 1;
 };
 
 /// Inputs: one u8 or u16 channel and its ClaheTables. Blends four tiles' entries as cv::CLAHE

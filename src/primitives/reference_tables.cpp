@@ -29,9 +29,8 @@ HostPlane as_plane_of(SampleType type, HostPlane table) {
 }
 
 /// Scales a running count to a bin, as both of OpenCV's equalisers do.
-float scaled_count(std::uint64_t count, float scale, Levels levels) {
-  return std::min(std::nearbyint(static_cast<float>(count) * scale),
-                  static_cast<float>(levels.count() - 1));
+float scaled_count(float count, float scale, Levels levels) {
+  return std::min(std::nearbyint(count * scale), static_cast<float>(levels.count() - 1));
 }
 
 void clip_and_spread(std::vector<std::uint32_t>& counts, std::uint32_t limit) {
@@ -44,6 +43,18 @@ void clip_and_spread(std::vector<std::uint32_t>& counts, std::uint32_t limit) {
   for (std::uint32_t& count : counts) count += excess / bins;
   const std::uint32_t rest = excess % bins;
   for (std::size_t i = 0; i < rest; ++i) ++counts[i * (bins / rest)];
+}
+
+Row running_counts(const primitives::ClaheTables& tables, const std::uint32_t* tile) {
+  std::vector<std::uint32_t> counts(tile, tile + tables.grid.levels.count());
+  if (tables.group > 1) {
+    Row running(counts.size());
+    primitives::grouped_running_counts(tables, tile, running.data());
+    return running;
+  }
+  if (tables.limit != 0) clip_and_spread(counts, tables.limit);
+  std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  return {counts.begin(), counts.end()};
 }
 
 }  // namespace
@@ -84,7 +95,8 @@ void apply(const primitives::EqualizeTable& equalize, const Call& call) {
     auto mapped = static_cast<float>(bin);  // A flat image stays as it is.
     if (others != 0) {
       const float scale = static_cast<float>(levels.count() - 1) / static_cast<float>(others);
-      mapped = scaled_count(std::max(running[bin], darkest) - darkest, scale, levels);
+      mapped = scaled_count(static_cast<float>(std::max(running[bin], darkest) - darkest), scale,
+                            levels);
     }
     table[value] = static_cast<float>(levels.lowest) + mapped;
   }
@@ -120,12 +132,8 @@ void apply(const primitives::ClaheTables& tables, const Call& call) {
     const std::uint32_t* first = call.inputs[0].row<std::uint32_t>(tile_y);
     Row entries;
     for (int tile_x = 0; tile_x < tables.grid.tiles_x; ++tile_x, first += levels.count()) {
-      std::vector<std::uint32_t> counts(first, first + levels.count());
-      if (tables.limit != 0) clip_and_spread(counts, tables.limit);
-      std::uint64_t running = 0;
-      for (const std::uint32_t count : counts) {
-        running += count;
-        entries.push_back(scaled_count(running, tables.scale, levels));
+      for (const float count : running_counts(tables, first)) {
+        entries.push_back(scaled_count(count, tables.scale, levels));
       }
     }
     store_row(entries, as_plane_of(tables.type, call.output), tile_y);

@@ -112,9 +112,7 @@ TEST_P(Golden, ClaheOnTwelveBitsResemblesEightBits) {
   SKIP_WITHOUT_DATA();
   const Frame camera = photo("camera.png");
   std::vector<double> samples = samples_of(camera);
-  for (std::size_t index = 0; index < samples.size(); ++index) {
-    samples[index] = samples[index] * 16 + static_cast<double>(index * 7 % 16);
-  }
+  for (double& sample : samples) sample *= 16;
   const Frame deep = frame_of({512, 512, 1, SampleType::u16}, samples);
   const std::vector<double> result = samples_of(run("clahe:clip=4,bits=12", deep));
   const std::vector<double> shallow = samples_of(run("clahe:clip=4", camera));
@@ -123,7 +121,7 @@ TEST_P(Golden, ClaheOnTwelveBitsResemblesEightBits) {
     ASSERT_LE(result[index], 4095);
     difference += std::abs(result[index] / 16 - shallow[index]);
   }
-  EXPECT_LT(difference / static_cast<double>(result.size()), 6);
+  EXPECT_LT(difference / static_cast<double>(result.size()), 2);
   EXPECT_NE(result, samples_of(run("clahe:clip=2,bits=12", deep)));
 }
 

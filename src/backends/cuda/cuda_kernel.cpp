@@ -35,6 +35,9 @@ class TunedKernel final : public DeviceKernel {
                                  gpu.shared_bytes),
             "load a kernel");
     }
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, variant_.kernel), "load a kernel");
+    starts_early_ = attributes.ptxVersion >= 90;
     if (variant_.blocks_stay) {
       check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&most_blocks_, variant_.kernel,
                                                           variant_.threads, variant_.shared_bytes),
@@ -67,15 +70,24 @@ class TunedKernel final : public DeviceKernel {
     args_.args.first_row = rows.begin;
     args_.args.end_row = rows.end;
     args_.tiling.count = args_.tiling.across * divide_up(rows.size(), args_.tiling.height);
+    cudaLaunchAttribute early_start{
+        .id = cudaLaunchAttributeProgrammaticStreamSerialization, .pad = {}, .val = {}};
+    early_start.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{
+        .gridDim = std::min(args_.tiling.count, most_blocks_),
+        .blockDim = variant_.threads,
+        .dynamicSmemBytes = static_cast<std::size_t>(variant_.shared_bytes),
+        .stream = stream_of(queue),
+        .attrs = &early_start,
+        .numAttrs = starts_early_ ? 1U : 0U};
     void* parameter = &args_;
-    check(cudaLaunchKernel(variant_.kernel, std::min(args_.tiling.count, most_blocks_),
-                           variant_.threads, &parameter, variant_.shared_bytes, stream_of(queue)),
-          "launch a kernel");
+    check(cudaLaunchKernelExC(&config, variant_.kernel, &parameter), "launch a kernel");
   }
 
  private:
   Variant variant_;
   int ordinal_;
+  bool starts_early_ = false;  ///< See await_earlier_kernels.
   int most_blocks_ = std::numeric_limits<int>::max();
   std::unique_ptr<Buffer> weights_;
   TunedArgs args_{};

@@ -19,7 +19,8 @@ class Band {
 
   /// Tiles load 8 bytes at a time, so a window starts on a multiple of 8.
   int lead() const { return round_up(before_, 8); }
-  int steps() const { return divide_up(lead() - before_ + 16 + (taps_ - 1) * channels_, 32); }
+  int span() const { return round_up(lead() - before_ + 16 + (taps_ - 1) * channels_, 16); }
+  int steps() const { return divide_up(span(), 32); }
   /// An odd multiple of 16, which also keeps the rows of a matrix in different banks.
   int pitch(int tile_width) const { return tile_width - 16 + 32 * steps(); }
 
@@ -50,7 +51,7 @@ Variant banded_variant(const Node& node, const Band& band, int tile_width, int t
                              .height = tile_height,
                              .lead = band.lead(),
                              .pitch = band.pitch(tile_width),
-                             .steps = band.steps()},
+                             .span = band.span()},
                   .row_units = node.shape.row_samples()};
   variant.shared_bytes = std::int64_t{variant.tiling.pitch} * tile_rows;
   return variant;
@@ -78,13 +79,13 @@ std::optional<Variant> dense_variant(const Node& node, const FixedDense& filter,
       }
     }
   };
-  for (int step = 0; step < band.steps(); ++step) {
-    for (int j = 0; j < window.height; ++j) {
-      append_row(step, j, false);
-      if (split) append_row(step, j, true);
+  variant.tiling.weight_bytes = split ? 2 : 1;
+  for (int byte = variant.tiling.weight_bytes; byte > 0; --byte) {
+    for (int step = 0; step < band.steps(); ++step) {
+      for (int j = 0; j < window.height; ++j) append_row(step, j, byte == 2);
     }
   }
-  variant.kernel = dense_tensor::kernel(split);
+  variant.kernel = dense_tensor::kernel();
   variant.threads = dense_tensor::threads;
   variant.weights = bytes_of(bytes);
   return variant;

@@ -26,8 +26,8 @@ Variant bilateral_variant(const Node& node, const FixedBilateral& filter, const 
     weights.insert(weights.end(), column.begin(), column.end());
   }
   // With several channels the kernel clamps distances, so the table can end at its first zero.
-  auto end = std::find(filter.range.begin(), filter.range.end(), 0);
-  end = channels == 1 || end == filter.range.end() ? filter.range.end() : end + 1;
+  auto end = filter.range.end();
+  while (channels > 1 && end[-1] == 0 && end[-2] == 0) --end;
   weights.insert(weights.end(), filter.range.begin(), end);
 
   const int lead = round_up(radius * channels, 8);
@@ -35,10 +35,10 @@ Variant bilateral_variant(const Node& node, const FixedBilateral& filter, const 
                 .height = bilateral_table::tile_height,
                 .lead = lead,
                 .pitch = bilateral_table::tile_width * channels + 2 * lead,
-                .steps = static_cast<int>(end - filter.range.begin()),
+                .entries = static_cast<int>(end - filter.range.begin()),
                 .table_shift = 7};
   const auto shared_bytes = [&] {
-    return (tiling.steps << tiling.table_shift) + tiling.pitch * (tiling.height + 2 * radius);
+    return (tiling.entries << tiling.table_shift) + tiling.pitch * (tiling.height + 2 * radius);
   };
   while (shared_bytes() > gpu.shared_bytes && tiling.table_shift > 4) --tiling.table_shift;
   return {.name = "lane-tables",
@@ -108,7 +108,7 @@ Variant with_taps(Variant variant, const Node& node, const Window& window,
         {index / window.width * variant.tiling.pitch + index % window.width * node.shape.channels,
          weights[index]});
   }
-  variant.tiling.steps = static_cast<int>(taps.size());
+  variant.tiling.entries = static_cast<int>(taps.size());
   variant.weights = bytes_of(taps);
   return variant;
 }

@@ -57,6 +57,7 @@ struct LaunchArgs {
   int shift;
   int flag;  // FloatBilateral's alpha, Unpremultiply's ties_up, or that a Histogram has a mask.
   int edge_count;
+  int bin_group;
   u32 limit;
   float delta;
   float scale;

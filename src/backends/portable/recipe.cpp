@@ -92,6 +92,7 @@ class RecipeWriter {
     use(Body::clahe_tables, Item::table_part);
     recipe_.entry_type = tables.type;
     args_.limit = tables.limit;
+    args_.bin_group = tables.group;
     args_.scale = tables.scale;
     set_grid(tables.grid);
   }

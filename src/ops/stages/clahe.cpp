@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -37,9 +38,14 @@ ValueId clahe(const Clahe& stage, Graph& graph, const Part& part) {
   require(area <= std::numeric_limits<std::int32_t>::max(),
           "a tile of {}x{} pixels is too large; use more tiles", grid.tile_width, grid.tile_height);
   const int bins = part.levels.count();
-  const double limit = stage.clip > 0 ? std::clamp(stage.clip * area / bins, 1.0, area) : 0;
+  // A tile has too few pixels for a limit on each of thousands of levels to mean much. So the
+  // depths that OpenCV lacks, 9 to 15 bits, are clipped as their 8-bit version would be.
+  const int depth = std::bit_width(static_cast<unsigned>(part.levels.highest));
+  const int group = depth > 8 && depth < 16 ? 1 << (depth - 8) : 1;
+  const double limit = stage.clip > 0 ? std::clamp(stage.clip * area * group / bins, 1.0, area) : 0;
   const primitives::ClaheTables tables{grid, part.shape.type, static_cast<std::uint32_t>(limit),
-                                       static_cast<float>(bins - 1) / static_cast<float>(area)};
+                                       static_cast<float>(bins - 1) / static_cast<float>(area),
+                                       group};
   const primitives::ClaheBlend blend{grid, 1 / static_cast<float>(grid.tile_width),
                                      1 / static_cast<float>(grid.tile_height)};
   const ValueId counts = graph.add_table(primitives::TileCounts{grid}, {part.value});

@@ -75,10 +75,15 @@ class ClaheTablesKernel final : public SimdKernel {
     const std::span running(scratch.take<float>(bins), bins);
     for (int y = rows.begin; y < rows.end; ++y) {
       for (int x = 0; x < tables_.grid.tiles_x; ++x) {
-        const std::uint32_t share = clip(inputs[0].row<std::uint32_t>(y) + x * bins, clipped);
-        std::int64_t sum = 0;
-        for (std::size_t i = 0; i < bins; ++i) {
-          running[i] = static_cast<float>(sum += clipped[i] + share);
+        const std::uint32_t* counts = inputs[0].row<std::uint32_t>(y) + x * bins;
+        if (tables_.group > 1) {
+          primitives::grouped_running_counts(tables_, counts, running.data());
+        } else {
+          const std::uint32_t share = clip(counts, clipped);
+          std::int64_t sum = 0;
+          for (std::size_t i = 0; i < bins; ++i) {
+            running[i] = static_cast<float>(sum += clipped[i] + share);
+          }
         }
         store_scaled(running, tables_.scale, tables_.grid.levels, 0, output.row<T>(y) + x * bins);
       }

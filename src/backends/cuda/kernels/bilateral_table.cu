@@ -24,7 +24,7 @@ class Column {
       : shared_(shared),
         pitch_(p.tiling.pitch),
         shift_(p.tiling.table_shift),
-        last_entry_(p.tiling.steps - 1),
+        last_entry_(p.tiling.entries - 1),
         own_copy_(4 * lane_index() % (1 << shift_)) {
     UNROLL for (int row = 0; row < thread_rows; ++row) keys_[row] = load(centre + row * pitch_).key;
   }
@@ -100,7 +100,7 @@ __global__ __launch_bounds__(threads, channels == 1
   constexpr int column_ints = max_radius + 2;
   const int* columns = reinterpret_cast<const int*>(p.weights);
   const int* range = columns + (max_radius + 1) * column_ints;
-  const int table_bytes = p.tiling.steps << p.tiling.table_shift;
+  const int table_bytes = p.tiling.entries << p.tiling.table_shift;
   for (int offset = 16 * LOCAL_ID; offset < table_bytes; offset += 16 * threads) {
     const int entry = __ldg(range + (offset >> p.tiling.table_shift));
     *reinterpret_cast<int4*>(shared + offset) = {entry, entry, entry, entry};
@@ -112,6 +112,7 @@ __global__ __launch_bounds__(threads, channels == 1
   const int x = LOCAL_ID % tile_width;
   const int y = LOCAL_ID / tile_width * thread_rows;
   const u8* centre = pixels + (y + radius) * p.tiling.pitch + p.tiling.lead + x * channels;
+  await_earlier_kernels();
   for (unsigned index = blockIdx.x; index < p.tiling.count; index += gridDim.x) {
     const Tile tile = tile_at(p, index);
     load_byte_tile(p, pixels, tile.left * channels, tile_width * channels, tile.top, tile.rows);

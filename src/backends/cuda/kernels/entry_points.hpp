@@ -11,12 +11,14 @@ namespace pixlane::cuda {
 struct Tiling {
   int width = 0;  ///< Of the outputs that a block makes at a time.
   int height = 0;
-  int across = 0;       ///< Tiles in a row of tiles.
-  int count = 0;        ///< Tiles in this launch.
-  int lead = 0;         ///< How far the tile in shared memory starts before the first output.
-  int pitch = 0;        ///< Of that tile's rows.
-  int steps = 0;        ///< 32-byte steps of a banded matrix, or the entries of a table or a list.
-  int table_shift = 0;  ///< log2 of the bytes from one table entry's copies to the next one's.
+  int across = 0;        ///< Tiles in a row of tiles.
+  int count = 0;         ///< Tiles in this launch.
+  int lead = 0;          ///< How far the tile in shared memory starts before the first output.
+  int pitch = 0;         ///< Of that tile's rows.
+  int span = 0;          ///< The bytes under 16 outputs of a banded matrix, a multiple of 16.
+  int weight_bytes = 0;  ///< The signed bytes, 1 or 2, that each of its weights is split into.
+  int entries = 0;       ///< Of a table or a list of taps.
+  int table_shift = 0;   ///< log2 of the bytes from one table entry's copies to the next one's.
 };
 
 /// The one parameter of every tuned kernel. `args` is what the portable body would get.
@@ -39,8 +41,7 @@ namespace dense_tensor {
 inline constexpr int threads = 128;
 inline constexpr int tile_width = 256;
 inline constexpr int rows_at_once = 4;  ///< By each warp.
-/// With `split`, each weight is a high and a low signed byte; otherwise one signed byte.
-KernelAddress kernel(bool split);
+KernelAddress kernel();
 }  // namespace dense_tensor
 
 /// FixedSeparable u8 on tensor cores. Tiles are in bytes.
@@ -62,7 +63,7 @@ KernelAddress kernel(int channels);
 
 /// Histogram of u8 with no mask, with a table for each lane.
 namespace histogram_lanes {
-inline constexpr int threads = 1024;
+inline constexpr int threads = 512;
 inline constexpr int bytes_per_channel = 256 * 32 * 4;
 KernelAddress kernel(int channels);
 }  // namespace histogram_lanes

@@ -17,19 +17,30 @@ template <class Sample, class Cell>
 FUNCTION void load_tile_of(const TunedArgs& p, Cell* tile, Tile where) {
   const Plane in = input_of(p);
   const WindowArgs& window = p.args.window;
-  const int before = window.anchor_x * in.channels;
-  for_each_cell(where.rows + window.height - 1, p.tiling.pitch, [&](int row, int column) {
-    const int y = tap_y(in, window, where.top, row);
-    int x = where.left + column - before;
-    if (x < 0 || x >= in.width * in.channels) {
-      const int pixel = (x + before) / in.channels;
-      const int source = tap_x(in, window, pixel, 0);
-      x = source < 0 ? -1 : x + before + (source - pixel) * in.channels;
+  const int pitch = p.tiling.pitch;
+  const int rows = where.rows + window.height - 1;
+  const int first_y = where.top - window.anchor_y;
+  const bool rows_inside = first_y >= 0 && first_y + rows <= in.height;
+  await_earlier_kernels();
+  for (int column = lane_index(); column < pitch; column += warp_lanes) {
+    const int x = bordered_sample(in, window, where.left + column);
+    const auto sample = [&](int y) {
+      return __ldg(reinterpret_cast<const Sample*>(row_of(in, y)) + x);
+    };
+    const auto store = [&](int row, Sample value) {
+      tile[row * pitch + column] = static_cast<Cell>(value);
+    };
+    if (rows_inside && x >= 0) {
+      move_rows<6>(
+          warp_index(), rows, warps, [&](int row) { return sample(first_y + row); }, store);
+    } else {
+      const auto load = [&](int row) {
+        const int y = tap_y(in, window, where.top, row);
+        return (x | y) < 0 ? static_cast<Sample>(window.fill) : sample(y);
+      };
+      move_rows<2>(warp_index(), rows, warps, load, store);
     }
-    tile[row * p.tiling.pitch + column] =
-        (x | y) < 0 ? static_cast<Cell>(window.fill)
-                    : static_cast<Cell>(__ldg(reinterpret_cast<const Sample*>(row_of(in, y)) + x));
-  });
+  }
   __syncthreads();
 }
 
@@ -54,16 +65,41 @@ FUNCTION void for_each_output(Visitor visit) {
   }
 }
 
-template <class Sum, class Store>
+/// Writes `finish(sum)` for each of this thread's sums.
+template <class Sum, class Finish>
 FUNCTION void store_outputs(const TunedArgs& p, Tile tile,
-                            const Sum (&sums)[thread_rows][thread_columns], Store store) {
+                            const Sum (&sums)[thread_rows][thread_columns], Finish finish) {
   const Plane out = output_of(p);
+  const int x = tile.left + lane_index();
+  const int y = warp_index() * thread_rows;
+  u8* const first = row_of(out, tile.top + y);
   for_each_output([&](int row, int column) {
-    const int x = tile.left + lane_index() + column * warp_lanes;
-    const int y = warp_index() * thread_rows + row;
-    if (x < out.width * out.channels && y < tile.rows)
-      store(out, x, tile.top + y, sums[row][column]);
+    if (x + column * warp_lanes >= out.width * out.channels || y + row >= tile.rows) return;
+    const auto value = finish(sums[row][column]);
+    reinterpret_cast<std::decay_t<decltype(value)>*>(
+        first + row * out.stride)[x + column * warp_lanes] = value;
   });
+}
+
+FUNCTION void store_outputs(const TunedArgs& p, Tile tile,
+                            const float (&sums)[thread_rows][thread_columns]) {
+  // The conversion takes NaN as 0.
+  const auto level = [&](float sum) {
+    return clamp_int(__float2int_rn(sum), p.args.lowest, p.args.highest);
+  };
+  if (p.args.output.type == type_f32) {
+    store_outputs(p, tile, sums, [](float sum) { return sum; });
+  } else if (p.args.output.type == type_u8) {
+    store_outputs(p, tile, sums, [&](float sum) { return static_cast<u8>(level(sum)); });
+  } else {
+    store_outputs(p, tile, sums, [&](float sum) { return static_cast<u16>(level(sum)); });
+  }
+}
+
+FUNCTION void store_outputs(const TunedArgs& p, Tile tile,
+                            const u64 (&sums)[thread_rows][thread_columns]) {
+  store_outputs(p, tile, sums,
+                [](u64 sum) { return static_cast<u16>((sum + (u64{1} << 31)) >> 32); });
 }
 
 __global__ __launch_bounds__(threads) void dense(const __grid_constant__ TunedArgs p) {
@@ -73,16 +109,14 @@ __global__ __launch_bounds__(threads) void dense(const __grid_constant__ TunedAr
   const float* corner = samples + warp_index() * thread_rows * p.tiling.pitch + lane_index();
   float sums[thread_rows][thread_columns];
   for_each_output([&](int row, int column) { sums[row][column] = p.args.delta; });
-  for (int index = 0; index < p.tiling.steps; ++index) {
+  for (int index = 0; index < p.tiling.entries; ++index) {
     const Tap tap = tap_at(p, index);
     for_each_output([&](int row, int column) {
       const float sample = corner[tap.offset + row * p.tiling.pitch + column * warp_lanes];
       sums[row][column] = fmaf(tap.weight, sample, sums[row][column]);
     });
   }
-  store_outputs(p, tile, sums, [&](const Plane& out, int x, int y, float sum) {
-    store_float(out, x, y, sum, p.args.lowest, p.args.highest);
-  });
+  store_outputs(p, tile, sums);
 }
 
 FUNCTION float multiply_add(float tap, float sample, float sum) { return fmaf(tap, sample, sum); }
@@ -131,13 +165,7 @@ __global__ __launch_bounds__(threads) void separable(const __grid_constant__ Tun
           multiply_add(tap, corner[row * pitch + column * warp_lanes], sums[row][column]);
     });
   }
-  store_outputs(p, tile, sums, [&](const Plane& out, int x, int y, Sum sum) {
-    if constexpr (std::is_same_v<Cell, float>) {
-      store_float(out, x, y, sum, p.args.lowest, p.args.highest);
-    } else {
-      reinterpret_cast<u16*>(row_of(out, y))[x] = static_cast<u16>((sum + (u64{1} << 31)) >> 32);
-    }
-  });
+  store_outputs(p, tile, sums);
 }
 
 FUNCTION float exp2_approximate(float t) {
@@ -163,7 +191,7 @@ __global__ __launch_bounds__(threads) void bilateral(const __grid_constant__ Tun
     UNROLL for (int c = 0; c < channels; ++c) centre[row][c] = middle[row * pitch + c];
   }
 #pragma unroll 2
-  for (int index = 0; index < p.tiling.steps; ++index) {
+  for (int index = 0; index < p.tiling.entries; ++index) {
     const Tap tap = tap_at(p, index);
     UNROLL for (int row = 0; row < thread_rows; ++row) {
       const float* pixel = corner + tap.offset + row * pitch;

@@ -6,7 +6,7 @@ namespace pixlane::cuda::histogram_lanes {
 namespace {
 
 constexpr int vector_bytes = 16;
-constexpr int vectors_in_flight = 4;
+constexpr int vectors_in_flight = 8;
 
 /// Clearing the result in a launch of its own would add a quarter to the time. So the first block
 /// to arrive clears it, and the others look for its signal before they add. The block that they
@@ -65,7 +65,7 @@ class Cursor {
 };
 
 template <int channels>
-__global__ __launch_bounds__(threads) void count(const __grid_constant__ TunedArgs p) {
+__global__ __launch_bounds__(threads, 2) void count(const __grid_constant__ TunedArgs p) {
   extern __shared__ __align__(16) u32 tables[];  // [channel][value][lane]
   const Plane in = input_of(p);
   u64* const result = reinterpret_cast<u64*>(output_of(p).data);
@@ -84,12 +84,13 @@ __global__ __launch_bounds__(threads) void count(const __grid_constant__ TunedAr
     }
     loading.advance();
   };
-  UNROLL for (uint4& vector : vectors) load_next(vector);
-  if (warp_index() == 0) clear_if_first(p, result, 256 * channels);
   for (int index = LOCAL_ID; index < channels * bytes_per_channel / 16; index += threads) {
     reinterpret_cast<uint4*>(tables)[index] = {};
   }
   __syncthreads();
+  await_earlier_kernels();
+  UNROLL for (uint4& vector : vectors) load_next(vector);
+  if (warp_index() == 0) clear_if_first(p, result, 256 * channels);
 
   while (counting.y < p.args.end_row) {
     UNROLL for (uint4& vector : vectors) {
@@ -116,14 +117,15 @@ __global__ __launch_bounds__(threads) void count(const __grid_constant__ TunedAr
 
   if (LOCAL_ID == threads - 1) wait_until_cleared(p);
   __syncthreads();
-  if (LOCAL_ID >= 256 * channels) return;
-  u32 total = 0;
-  UNROLL for (int i = 0; i < warp_lanes / 4; ++i) {
-    const uint4 four =
-        reinterpret_cast<const uint4*>(tables + LOCAL_ID * warp_lanes)[(i + LOCAL_ID) % 8];
-    total += four.x + four.y + four.z + four.w;
+  for (int counter = LOCAL_ID; counter < 256 * channels; counter += threads) {
+    const uint4* lanes = reinterpret_cast<const uint4*>(tables + counter * warp_lanes);
+    u32 total = 0;
+    UNROLL for (int i = 0; i < 8; ++i) {
+      const uint4 four = lanes[(i + counter) % 8];  // Neighbours start in different banks.
+      total += four.x + four.y + four.z + four.w;
+    }
+    if (total != 0) atomicAdd(reinterpret_cast<unsigned long long*>(result + counter), total);
   }
-  if (total != 0) atomicAdd(reinterpret_cast<unsigned long long*>(result + LOCAL_ID), total);
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ FUNCTION Group filter_rows(const TunedArgs& p, u32 address) {
   int4 upper[2] = {};
   int4 lower[2] = {};
 #pragma unroll 1
-  for (int step = 0; step < p.tiling.steps; ++step) {
+  for (int step = 0; 32 * step < p.tiling.span; ++step) {
     const uint4 weights = __ldg(band + step * warp_lanes);
     UNROLL for (int half = 0; half < 2; ++half) {
       const uint4 rows = load_matrices(address + 32 * step + 16 * half);
@@ -86,9 +86,10 @@ __global__ __launch_bounds__(threads) void filter(const __grid_constant__ TunedA
   uint2 bands[groups];
   UNROLL for (int group = 0; group < groups; ++group) {
     bands[group] = __ldg(reinterpret_cast<const uint2*>(p.weights) +
-                         (2 * p.tiling.steps + group) * warp_lanes + lane);
+                         ((p.tiling.span + 16) / 32 * 2 + group) * warp_lanes + lane);
   }
   const Tile tile = tile_at(p, blockIdx.x);
+  await_earlier_kernels();
   load_byte_tile(p, pixels, tile.left, tile_width, tile.top, tile.rows);
 
   const Plane out = output_of(p);

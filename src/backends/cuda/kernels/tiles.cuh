@@ -8,8 +8,8 @@ namespace pixlane::cuda {
 constexpr int warp_lanes = 32;
 constexpr unsigned all_lanes = 0xffffffffU;
 
-FUNCTION int lane_index() { return LOCAL_ID % warp_lanes; }
-FUNCTION int warp_index() { return LOCAL_ID / warp_lanes; }
+FUNCTION int lane_index() { return static_cast<int>(threadIdx.x % warp_lanes); }
+FUNCTION int warp_index() { return static_cast<int>(threadIdx.x / warp_lanes); }
 
 FUNCTION Plane input_of(const TunedArgs& p, int index = 0) {
   return make_plane(p.inputs[index], p.args.inputs[index]);
@@ -34,23 +34,45 @@ FUNCTION Tile tile_at(const TunedArgs& p, unsigned index) {
           min(p.tiling.height, p.args.end_row - top)};
 }
 
-/// Calls `visit(row, column)` for each cell of a grid, spread evenly over the block.
+/// Tuned kernels are launched so that, from Hopper on, they start while the kernel before them in
+/// the stream still runs. Each calls this before it touches anything but its own weights: it waits
+/// for that kernel to end, and lets the next one start in the same way.
+FUNCTION void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// Shares a grid of cells out over the block. `visit(column, first_row, row_step)` takes some rows
+/// of one column, so it works out what depends on the column only once.
 template <class Visitor>
-FUNCTION void for_each_cell(int rows, int columns, Visitor visit) {
+FUNCTION void for_each_column(int columns, Visitor visit) {
   if (columns <= 0) return;
   const int block = static_cast<int>(blockDim.x);
-  const int step_rows = block / columns;
-  const int step_columns = block - step_rows * columns;
-  int row = LOCAL_ID / columns;
-  int column = LOCAL_ID - row * columns;
-#pragma unroll 4
-  for (int cell = LOCAL_ID; cell < rows * columns; cell += block) {
-    visit(row, column);
-    row += step_rows;
-    column += step_columns;
-    if (column >= columns) {
-      column -= columns;
-      ++row;
+  // Exact for such small numbers, and much shorter than an integer division.
+  const auto rows_in = [&](int cells) {
+    return static_cast<int>(__fdividef(cells + 0.5f, columns));
+  };
+  const int row_step = max(rows_in(block), 1);
+  const int first_row = rows_in(LOCAL_ID);
+  if (first_row >= row_step) return;
+  for (int column = LOCAL_ID - first_row * columns; column < columns; column += block) {
+    visit(column, first_row, row_step);
+  }
+}
+
+/// Calls `store(row, load(row))` for every `step`th row from `first`, with several loads in flight.
+template <int batch, class Load, class Store>
+FUNCTION void move_rows(int first, int end, int step, Load load, Store store) {
+#pragma unroll 1
+  for (; first < end; first += batch * step) {
+    decltype(load(first)) values[batch];
+    UNROLL for (int i = 0; i < batch; ++i) {
+      if (first + i * step < end) values[i] = load(first + i * step);
+    }
+    UNROLL for (int i = 0; i < batch; ++i) {
+      if (first + i * step < end) store(first + i * step, values[i]);
     }
   }
 }
@@ -92,12 +114,12 @@ FUNCTION u32 shared_address(const void* pointer) {
   return static_cast<u32>(__cvta_generic_to_shared(pointer));
 }
 
-FUNCTION void start_copy_of_8_bytes(u8* shared, const u8* global) {
+FUNCTION void start_copy_of_8_bytes(u32 shared, const u8* global) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(shared_address(shared)), "l"(global)
-               : "memory");
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(shared), "l"(global) : "memory");
 #else
-  *reinterpret_cast<uint2*>(shared) = __ldg(reinterpret_cast<const uint2*>(global));
+  *static_cast<uint2*>(__cvta_shared_to_generic(shared)) =
+      __ldg(reinterpret_cast<const uint2*>(global));
 #endif
 }
 
@@ -105,6 +127,16 @@ FUNCTION void finish_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
+}
+
+/// Where in an input row the sample is that lies `offset` samples into the first pixel's window;
+/// negative where the constant border supplies it.
+FUNCTION int bordered_sample(const Plane& in, const WindowArgs& window, int offset) {
+  const int inside = offset - window.anchor_x * in.channels;
+  if (inside >= 0 && inside < in.width * in.channels) return inside;
+  const int pixel = static_cast<int>(static_cast<unsigned>(offset) / in.channels);
+  const int source = tap_x(in, window, pixel, 0);
+  return source < 0 ? -1 : offset + (source - pixel) * in.channels;
 }
 
 /// Fills `tile` with the u8 input under the windows of `rows` output rows from `top`, and of
@@ -125,31 +157,45 @@ FUNCTION void load_byte_tile(const TunedArgs& p, u8* tile, int left, int bytes, 
   const int inner_first = max(first, 0) & ~7;
   const int inner_end = max(min(end + 7, in.width * in.channels) & ~7, inner_first);
   const bool aligned = rows_aligned(in, 8);
-  for_each_cell(rows, (inner_end - inner_first) / 8, [&](int row, int column) {
-    const int y = tap_y(in, window, top, row);
+  const int first_y = top - window.anchor_y;
+  for_each_column((inner_end - inner_first) / 8, [&](int column, int row, int step) {
     const int x = inner_first + 8 * column;
-    u8* const to = origin + row * pitch + x;
-    if (y >= 0 && aligned) {
-      start_copy_of_8_bytes(to, row_of(in, y) + x);
-    } else {
+    if (aligned && first_y >= 0 && first_y + rows <= in.height) {
+      const u8* from = row_of(in, first_y + row) + x;
+      u32 to = shared_address(origin + row * pitch + x);
+#pragma unroll 2
+      for (; row < rows; row += step, from += step * in.stride, to += step * pitch) {
+        start_copy_of_8_bytes(to, from);
+      }
+      return;
+    }
+#pragma unroll 1
+    for (; row < rows; row += step) {
+      const int y = tap_y(in, window, top, row);
+      u8* const to = origin + row * pitch + x;
       const auto word = [&](int at) {
         return y < 0 ? 0x01010101U * window.fill : load_word(row_of(in, y), at, at + 4, false);
       };
-      *reinterpret_cast<uint2*>(to) = {word(x), word(x + 4)};
+      if (y >= 0 && aligned) {
+        start_copy_of_8_bytes(shared_address(to), row_of(in, y) + x);
+      } else {
+        *reinterpret_cast<uint2*>(to) = {word(x), word(x + 4)};
+      }
     }
   });
 
   // The bytes on either side of those go one by one, through the border rule.
   const int left_count = max(inner_first - first, 0);
-  for_each_cell(rows, left_count + max(end - inner_end, 0), [&](int row, int column) {
+  for_each_column(left_count + max(end - inner_end, 0), [&](int column, int first_row, int step) {
     const int x = column < left_count ? first + column : inner_end + column - left_count;
-    const unsigned from_window_edge = x + before;
-    const int pixel = static_cast<int>(from_window_edge / in.channels);
-    const int source_x = tap_x(in, window, pixel, 0);
-    const int source_y = tap_y(in, window, top, row);
-    const int source = (source_x - pixel) * in.channels + static_cast<int>(from_window_edge);
-    origin[row * pitch + x] = (source_x | source_y) < 0 ? static_cast<u8>(window.fill)
-                                                        : __ldg(row_of(in, source_y) + source);
+    const int source = bordered_sample(in, window, x + before);
+    move_rows<3>(
+        first_row, rows, step,
+        [&](int row) {
+          const int y = tap_y(in, window, top, row);
+          return (source | y) < 0 ? static_cast<u8>(window.fill) : __ldg(row_of(in, y) + source);
+        },
+        [&](int row, u8 value) { origin[row * pitch + x] = value; });
   });
   finish_copies();
   __syncthreads();

@@ -46,6 +46,7 @@ template <class Visitor>
 FUNCTION void for_each_quad(const TunedArgs& p, Visitor visit) {
   const Tile tile = tile_at(p, blockIdx.x);
   const int x = quad_x(p);
+  await_earlier_kernels();
   if (x >= p.args.output.width) return;
   UNROLL for (int step = 0; step < tile_height; step += threads_down) {
     const int row = step + LOCAL_ID / threads_across;
@@ -128,22 +129,28 @@ __global__ __launch_bounds__(threads) void tile_counts(const __grid_constant__ T
   const int bins = args.highest - args.lowest + 1;
   const bool aligned = rows_aligned(in, 4);
   const int first_word = tile.left / 4;
+  await_earlier_kernels();
   for (int top = tile.top; top < tile.top + tile.rows;) {
     const int tile_y = top / args.grid.tile_height;
     const int bottom = min(tile.top + tile.rows, (tile_y + 1) * args.grid.tile_height);
     counters[LOCAL_ID] = 0;
     __syncthreads();
-    for_each_cell(bottom - top, (right + 3) / 4 - first_word, [&](int row, int column) {
-      const u8* samples = row_of(in, border_index(top + row, in.height, border_reflect101));
+    for_each_column((right + 3) / 4 - first_word, [&](int column, int first_row, int step) {
       const int x = 4 * (first_word + column);
-      const u32 word = load_word(samples, x, in.width, aligned);
-      UNROLL for (int i = 0; i < 4; ++i) {
-        if (x + i < tile.left || x + i >= right) continue;
-        const int value = x + i < in.width
-                              ? byte_of(word, i)
-                              : samples[border_index(x + i, in.width, border_reflect101)];
-        atomicAdd(&counters[value], 1U);
-      }
+      const auto load = [&](int y) {
+        const u8* samples = row_of(in, border_index(y, in.height, border_reflect101));
+        if (x + 4 <= in.width) return load_word(samples, x, in.width, aligned);
+        u32 word = 0;
+#pragma unroll 1
+        for (int i = 0; i < 4; ++i)
+          word |= u32{samples[border_index(x + i, in.width, border_reflect101)]} << (8 * i);
+        return word;
+      };
+      move_rows<4>(top + first_row, bottom, step, load, [&](int /*y*/, u32 word) {
+        UNROLL for (int i = 0; i < 4; ++i) {
+          if (x + i >= tile.left && x + i < right) atomicAdd(&counters[byte_of(word, i)], 1U);
+        }
+      });
     });
     __syncthreads();
     u32* counts = reinterpret_cast<u32*>(row_of(output_of(p), tile_y)) +

@@ -68,6 +68,12 @@ KERNEL(lookup) {
   if (x < in.width) store_int(OUTPUT, x, y, load_int(table, load_int(in, x, y), 0));
 }
 
+FUNCTION u32 sum_of(GLOBAL const u32* counts, int first, int end) {
+  u32 sum = 0;
+  for (int bin = first; bin < end; ++bin) sum += counts[bin];
+  return sum;
+}
+
 // One work-group a tile. The output's type is that of its entries.
 KERNEL(clahe_tables) {
   LOCAL u64 sums[group_size + 1];
@@ -75,24 +81,35 @@ KERNEL(clahe_tables) {
   const int start = (int)(GROUP_ID % args.groups_per_row) * bins;
   GLOBAL const u32* counts = (GLOBAL const u32*)row_of(INPUT(0), ITEM_Y) + start;
   const u32 limit = args.limit != 0 ? args.limit : 0xffffffffu;
-  const int run = (bins + group_size - 1) / group_size;
+  const int group = args.bin_group;
+  const int run = (bins + group * group_size - 1) / (group * group_size) * group;
   const int first = LOCAL_ID * run;
   const int end = min(first + run, bins);
 
   // What is kept goes in the low half, and what is cut off in the high half.
   u64 own = 0;
-  for (int bin = first; bin < end; ++bin) {
-    const u32 kept = min(counts[bin], limit);
-    own += kept + ((u64)(counts[bin] - kept) << 32);
+  for (int bin = first; bin < end; bin += group) {
+    const u32 total = sum_of(counts, bin, min(bin + group, end));
+    own += min(total, limit) + ((u64)(total - min(total, limit)) << 32);
   }
-  u32 running = (u32)sum_before(sums, own);
+  u32 kept_before = (u32)sum_before(sums, own);
   const u32 excess = (u32)(sums[group_size] >> 32);
   const u32 rest = excess % bins;
   const u32 step = rest != 0 ? bins / rest : 1;
-  for (int bin = first; bin < end; ++bin) {
-    running += min(counts[bin], limit);
-    const u32 spread = excess / bins * (bin + 1) + min(bin / step + 1, rest);
-    store_int(OUTPUT, start + bin, ITEM_Y, scaled_count(running + spread, args.scale, bins));
+  for (int group_start = first; group_start < end; group_start += group) {
+    const int group_end = min(group_start + group, end);
+    const u32 total = sum_of(counts, group_start, group_end);
+    u32 within = 0;
+    for (int bin = group_start; bin < group_end; ++bin) {
+      within += counts[bin];
+      u32 kept = min(within, limit);
+      if (total > limit && within < total) kept = (u32)((u64)within * limit / total);
+      const u32 spread = excess / bins * (bin + 1) +
+                         (group == 1 ? min(bin / step + 1, rest) : rest * (bin + 1) / bins);
+      store_int(OUTPUT, start + bin, ITEM_Y,
+                scaled_count(kept_before + kept + spread, args.scale, bins));
+    }
+    kept_before += min(total, limit);
   }
 }
 
