@@ -1,5 +1,5 @@
 // The integer filters. Their sums are exact, so they may be regrouped freely.
-#include <bit>
+#include <algorithm>
 #include <vector>
 
 #include "backends/cpu/linear/linear.hpp"
@@ -20,13 +20,6 @@ int folded_weight(const std::vector<std::uint32_t>& taps, std::size_t i) {
   return static_cast<int>(i == taps.size() / 2 ? taps[i] / 2 : taps[i]);
 }
 
-/// The low bits that are zero in every folded weight.
-int spare_bits(const std::vector<std::uint32_t>& taps) {
-  unsigned bits = 0;
-  for (std::size_t i = 0; i <= taps.size() / 2; ++i) bits |= folded_weight(taps, i);
-  return std::countr_zero(bits);
-}
-
 /// How a loop wants its weights.
 struct WeightFormat {
   int limit;
@@ -35,14 +28,13 @@ struct WeightFormat {
 constexpr WeightFormat byte_weights{FixedLoops::max_byte_weight, 0x01010101};
 constexpr WeightFormat word_weights{FixedLoops::max_word_weight, 0x00010001};
 
-/// Pairs taps that lie `step` apart with their mirror images. Weights lose `dropped_bits`; those of
-/// 0 vanish, and those over the limit become several.
-std::vector<FoldedTap> fold(const std::vector<std::uint32_t>& taps, int step, WeightFormat format,
-                            int dropped_bits = 0) {
+/// Pairs taps that lie `step` apart with their mirror images. Weights of 0 vanish, and those over
+/// the limit become several.
+std::vector<FoldedTap> fold(const std::vector<std::uint32_t>& taps, int step, WeightFormat format) {
   std::vector<FoldedTap> folded;
   const int last = static_cast<int>(taps.size()) - 1;
   for (int i = 0; i <= last / 2; ++i) {
-    for (int rest = folded_weight(taps, i) >> dropped_bits; rest > 0; rest -= format.limit) {
+    for (int rest = folded_weight(taps, i); rest > 0; rest -= format.limit) {
       folded.push_back({i * step, (last - i) * step, std::min(rest, format.limit) * format.repeat});
     }
   }
@@ -93,33 +85,22 @@ class SeparableKernel : public LoopKernel<FixedLoops> {
 
 class SeparableU8Kernel final : public SeparableKernel {
  public:
-  SeparableU8Kernel(const Node& node, const FixedLoops& loops) : SeparableKernel(node, loops) {
-    const auto& filter = *node.as<FixedSeparable>();
-    const bool is_short = spare_bits(filter.x_taps) + spare_bits(filter.y_taps) >= 8;
-    const int x_dropped = is_short ? spare_bits(filter.x_taps) : 0;
-    const int y_dropped = is_short ? spare_bits(filter.y_taps) : 0;
-    x_taps_ = fold(filter.x_taps, node.shape.channels, word_weights, x_dropped);
-    y_taps_ = fold(filter.y_taps, 1, byte_weights, y_dropped);
-    shift_ = 16 - x_dropped - y_dropped;
-    fill_ = to_word(filter.window.fill << (8 - y_dropped));
-  }
+  SeparableU8Kernel(const Node& node, const FixedLoops& loops)
+      : SeparableKernel(node, loops),
+        x_taps_(fold(node.as<FixedSeparable>()->x_taps, node.shape.channels, word_weights)),
+        y_taps_(fold(node.as<FixedSeparable>()->y_taps, 1, byte_weights)),
+        fill_(to_word(node.as<FixedSeparable>()->window.fill << 8)) {}
 
  private:
   void filter_row(const std::byte* const* rows, Sums sums, std::byte* out,
                   const std::byte* upcoming) const override {
     loops().sum_u8_columns(rows, y_taps_, input_samples(), margins().interior(sums[0]));
-    const std::int16_t* columns = margins().extend(sums[0], fill_);
-    auto* samples = reinterpret_cast<std::uint8_t*>(out);
-    if (shift_ <= 8) {
-      loops().finish_short_u8(columns, x_taps_, shift_, output_samples(), samples, upcoming);
-    } else {
-      loops().finish_u8(columns, x_taps_, output_samples(), samples, upcoming);
-    }
+    loops().finish_u8(margins().extend(sums[0], fill_), x_taps_, output_samples(),
+                      reinterpret_cast<std::uint8_t*>(out), upcoming);
   }
 
   std::vector<FoldedTap> x_taps_;
   std::vector<FoldedTap> y_taps_;
-  int shift_;
   std::int16_t fill_;
 };
 
@@ -147,19 +128,20 @@ class SeparableU16Kernel final : public SeparableKernel {
 };
 
 /// The windows of two neighbouring output rows cover one more row than the filter has.
-int pair_rows(const primitives::Window& window) { return window.height / 2 + 1; }
+int pair_rows(int height) { return height / 2 + 1; }
 
 std::int32_t join_halves(int low, int high) { return high * 65536 + (low & 0xFFFF); }
 
 /// The weights in the order of PairedFilter.
-std::vector<std::int32_t> pair_weights(const FixedDense& filter) {
-  const primitives::Window& window = filter.window;
+template <class Weight>
+std::vector<std::int32_t> pair_weights(const std::vector<Weight>& row_by_row, int width) {
+  const int height = static_cast<int>(row_by_row.size()) / width;
   const auto weight = [&](int i, int j) {
-    return j >= 0 && j < window.height ? filter.weights[j * window.width + i] : 0;
+    return j >= 0 && j < height ? static_cast<int>(row_by_row[j * width + i]) : 0;
   };
   std::vector<std::int32_t> weights;
-  for (int j = 0; j < 2 * pair_rows(window); j += 2) {
-    for (int i = 0; i < window.width; ++i) {
+  for (int j = 0; j < 2 * pair_rows(height); j += 2) {
+    for (int i = 0; i < width; ++i) {
       weights.push_back(join_halves(weight(i, j), weight(i, j + 1)));
       weights.push_back(join_halves(weight(i, j - 1), weight(i, j)));
     }
@@ -175,9 +157,14 @@ class DenseKernel final : public LoopKernel<FixedLoops> {
       : LoopKernel(loops),
         window_(filter.window),
         margins_(node, window_),
-        weights_(pair_weights(filter)),
-        filter_{pair_rows(window_), window_.width, node.shape.channels, weights_,
-                filter.bias,        filter.shift,  filter.levels} {}
+        weights_(pair_weights(filter.weights, window_.width)),
+        filter_{pair_rows(window_.height),
+                window_.width,
+                node.shape.channels,
+                weights_,
+                filter.bias,
+                filter.shift,
+                filter.levels} {}
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& scratch) const override {
@@ -207,15 +194,75 @@ class DenseKernel final : public LoopKernel<FixedLoops> {
   PairedFilter filter_;
 };
 
+bool is_small(const primitives::Window& window) {
+  const int radius = window.width / 2;
+  return window.width == window.height && radius >= 1 && radius <= SmallSeparable::max_radius;
+}
+
+/// Sums rows first, so that the wider pass runs down the columns, where two output rows share every
+/// load and each sum is interleaved only once.
+class SmallSeparableKernel final : public LoopKernel<FixedLoops> {
+ public:
+  SmallSeparableKernel(const Node& node, const FixedSeparable& filter, const FixedLoops& loops)
+      : LoopKernel(loops),
+        window_(filter.window),
+        margins_(node, window_),
+        radius_(window_.width / 2) {
+    filter_.channels = node.shape.channels;
+    for (int i = 0; i <= radius_; ++i) {
+      filter_.x_weights[i] = folded_weight(filter.x_taps, i) * 0x01010101U;
+    }
+    std::ranges::copy(pair_weights(filter.y_taps, 1), filter_.y_weights.begin());
+  }
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& scratch) const override {
+    const FixedLoops::ForRadius& sums = loops().small_separable[radius_ - 1];
+    const int count = output.shape.row_samples();
+    InputRows input(inputs[0], window_, rows, 1, scratch);
+    RowRing ring(radius_, (count + max_block) * sizeof(std::int32_t), scratch);
+    const RowPairWriter writer(output, rows, scratch);
+    auto* upper = scratch.take<std::uint8_t>(margins_.size());
+    auto* lower = scratch.take<std::uint8_t>(margins_.size());
+    const auto next_row = [&](std::uint8_t* row) {
+      loops().to_signed_bytes(input.next(), inputs[0].shape.row_samples(), margins_.interior(row));
+      return margins_.extend(row, static_cast<std::uint8_t>(window_.fill ^ 128));
+    };
+    for (int y = rows.begin - 2 * radius_; y < rows.end; y += 2) {
+      const FixedLoops::ForRadius::Rows latest{next_row(upper), next_row(lower)};
+      auto* pairs = reinterpret_cast<std::int32_t*>(ring.free_slot());
+      if (y < rows.begin) {
+        sums.start(latest, filter_, count, pairs);
+      } else {
+        const auto to_read = input.upcoming().rows;
+        const auto to_write = writer.upcoming(y + 2).rows;
+        sums.filter(latest, filter_, count, pairs, ring.rows(), writer.writable<std::uint8_t>(y),
+                    {to_read[0], to_read[1], to_write[0], to_write[1]});
+        writer.commit(y);
+      }
+      ring.push(pairs);
+    }
+  }
+
+ private:
+  const primitives::Window& window_;
+  RowMargins margins_;
+  int radius_;
+  SmallSeparable filter_;
+};
+
 }  // namespace
 
 std::unique_ptr<HostKernel> make_fixed_filter(const Node& node, const FixedLoops& loops) {
   if (const auto* dense = node.as<FixedDense>()) {
     return std::make_unique<DenseKernel>(node, *dense, loops);
   }
-  if (node.as<FixedSeparable>() == nullptr) return nullptr;
-  if (node.shape.type == SampleType::u8) return std::make_unique<SeparableU8Kernel>(node, loops);
-  return std::make_unique<SeparableU16Kernel>(node, loops);
+  const auto* separable = node.as<FixedSeparable>();
+  if (separable == nullptr) return nullptr;
+  if (node.shape.type != SampleType::u8) return std::make_unique<SeparableU16Kernel>(node, loops);
+  if (is_small(separable->window))
+    return std::make_unique<SmallSeparableKernel>(node, *separable, loops);
+  return std::make_unique<SeparableU8Kernel>(node, loops);
 }
 
 }  // namespace pixlane::cpu::linear

@@ -88,35 +88,6 @@ void finish_u8(const std::int16_t* sums, FoldedTaps taps, int count, std::uint8_
   }
 }
 
-HWY_INLINE Words shift_unsigned(Words values, int shift) {
-  return hn::BitCast(di16, hn::ShiftRightSame(hn::BitCast(du16, values), shift));
-}
-
-void finish_short_u8(const std::int16_t* sums, FoldedTaps taps, int shift, int count,
-                     std::uint8_t* out, const std::byte* upcoming) {
-  constexpr int vectors = 2 * unroll;
-  const Words half = hn::Set(di16, static_cast<std::int16_t>(1 << (shift - 1)));
-  for (int next = 0; next < count; next += vectors * word_lanes) {
-    const int x = block_start(next, vectors * word_lanes, count);
-    prefetch<vectors * word_lanes>(upcoming + x);
-    Words totals[vectors];
-    for (Words& total : totals) total = half;
-    for (const FoldedTap& tap : taps) {
-      const Words weight = hn::BitCast(di16, hn::Set(di32, tap.weight));
-      for (int v = 0; v < vectors; ++v) {
-        // The two offsets of 2^15 wrap round to nothing.
-        const Words both =
-            hn::Add(load_words(sums + x + tap.first, v), load_words(sums + x + tap.second, v));
-        totals[v] = hn::Add(totals[v], hn::Mul(both, weight));
-      }
-    }
-    for (int v = 0; v < vectors; v += 2) {
-      hn::StoreU(to_bytes(shift_unsigned(totals[v], shift), shift_unsigned(totals[v + 1], shift)),
-                 du8, out + x + v * lanes<std::int16_t>);
-    }
-  }
-}
-
 void sum_u16_columns(const std::byte* const* rows, FoldedTaps taps, int count, std::int16_t* high,
                      std::int16_t* low) {
   for (int next = 0; next < count; next += unroll * word_lanes) {
@@ -233,9 +204,128 @@ void filter_pairs(const std::byte* const* rows, const PairedFilter& filter, int 
   }
 }
 
+void to_signed_bytes(const std::byte* row, int count, std::uint8_t* out) {
+  const auto* samples = reinterpret_cast<const std::uint8_t*>(row);
+  for (int next = 0; next < count; next += unroll * byte_lanes) {
+    const int first = block_start(next, unroll * byte_lanes, count);
+    for (int v = 0; v < unroll; ++v) {
+      const int x = first + v * byte_lanes;
+      hn::StoreU(hn::Xor(hn::LoadU(du8, samples + x), hn::Set(du8, 128)), du8, out + x);
+    }
+  }
+}
+
+/// The loops of a SmallSeparable. With the radius fixed, the weights are fetched once and a row's
+/// sums reach the second pass in registers. Packing undoes both interleavings, so no lane ever
+/// leaves its block.
+template <int Radius>
+class SmallSeparableLoops {
+ public:
+  using Rows = FixedLoops::ForRadius::Rows;
+
+  static void start(Rows rows, const SmallSeparable& filter, int count, std::int32_t* pairs) {
+    const SmallSeparableLoops loops(filter);
+    for (int next = 0; next < count; next += byte_lanes) {
+      Words sums[parts];
+      loops.sum_rows(rows, block_start(next, byte_lanes, count), sums);
+      for (int p = 0; p < parts; ++p) keep(sums[p], pairs + next + p * int_lanes);
+    }
+  }
+
+  static void filter(Rows rows, const SmallSeparable& filter, int count, std::int32_t* pairs,
+                     const std::byte* const* earlier, std::array<std::uint8_t*, 2> out,
+                     std::array<const std::byte*, 4> upcoming) {
+    const SmallSeparableLoops loops(filter);
+    // The compiler must assume that storing bytes changes the caller's list.
+    std::array<const std::byte*, Radius> kept;
+    std::copy_n(earlier, Radius, kept.begin());
+    for (int next = 0; next < count; next += byte_lanes) {
+      const int x = block_start(next, byte_lanes, count);
+      for (const std::byte* row : upcoming) prefetch<byte_lanes>(row + x);
+      Words sums[parts];
+      loops.sum_rows(rows, x, sums);
+      Ints upper[parts];
+      Ints lower[parts];
+      for (int p = 0; p < parts; ++p) {
+        const int place = next + p * int_lanes;
+        upper[p] = lower[p] = hn::Zero(di32);
+        loops.add_pair(sums[p], Radius, upper[p], lower[p]);
+        for (int j = 0; j < Radius; ++j) {
+          const Ints pair = hn::Load(di32, row_at<std::int32_t>(kept.data(), j, place));
+          loops.add_pair(in_register(hn::BitCast(di16, pair)), j, upper[p], lower[p]);
+        }
+        keep(sums[p], pairs + place);
+      }
+      store(upper, out[0] + x);
+      store(lower, out[1] + x);
+    }
+  }
+
+ private:
+  static constexpr int parts = byte_lanes / int_lanes;
+
+  HWY_INLINE explicit SmallSeparableLoops(const SmallSeparable& filter) : step_(filter.channels) {
+    for (int i = 0; i <= Radius; ++i) {
+      x_weights_[i] = hn::BitCast(du8, hn::Set(di32, static_cast<int>(filter.x_weights[i])));
+      upper_weights_[i] = hn::BitCast(di16, hn::Set(di32, filter.y_weights[2 * i]));
+      lower_weights_[i] = hn::BitCast(di16, hn::Set(di32, filter.y_weights[2 * i + 1]));
+    }
+  }
+
+  /// As words. The second pass turns the 128 that they start from into a half for rounding.
+  HWY_INLINE void sum_row(const std::uint8_t* first, Words (&sums)[2]) const {
+    sums[0] = sums[1] = hn::Set(di16, 128);
+    for (int i = 0; i <= Radius; ++i) {
+      const Bytes a = in_register(hn::LoadU(du8, first + i * step_));
+      const Bytes b =
+          i == Radius ? a : in_register(hn::LoadU(du8, first + (2 * Radius - i) * step_));
+      sums[0] = hn::Add(sums[0], weigh_signed_pairs(hn::InterleaveLower(du8, a, b), x_weights_[i]));
+      sums[1] = hn::Add(sums[1], weigh_signed_pairs(hn::InterleaveUpper(du8, a, b), x_weights_[i]));
+    }
+  }
+
+  HWY_INLINE void sum_rows(Rows rows, int x, Words (&pairs)[parts]) const {
+    Words upper[2];
+    Words lower[2];
+    sum_row(rows[0] + x, upper);
+    sum_row(rows[1] + x, lower);
+    for (int half = 0; half < 2; ++half) {
+      pairs[2 * half] = hn::InterleaveLower(di16, upper[half], lower[half]);
+      pairs[2 * half + 1] = hn::InterleaveUpper(di16, upper[half], lower[half]);
+    }
+  }
+
+  HWY_INLINE void add_pair(Words pair, int pair_row, Ints& upper, Ints& lower) const {
+    upper = in_register(add_pair_products(upper, pair, upper_weights_[pair_row]));
+    lower = in_register(add_pair_products(lower, pair, lower_weights_[pair_row]));
+  }
+
+  static HWY_INLINE void keep(Words pair, std::int32_t* place) {
+    hn::Store(hn::BitCast(di32, pair), di32, place);
+  }
+
+  /// The words' offset has left the samples 128 short.
+  static HWY_INLINE void store(const Ints (&sums)[parts], std::uint8_t* out) {
+    const Bytes bytes =
+        pack_signed_blocks(narrow<16>({sums[0], sums[1]}), narrow<16>({sums[2], sums[3]}));
+    hn::StoreU(hn::Xor(bytes, hn::Set(du8, 128)), du8, out);
+  }
+
+  std::ptrdiff_t step_;
+  Bytes x_weights_[Radius + 1];
+  Words upper_weights_[Radius + 1];
+  Words lower_weights_[Radius + 1];
+};
+
+template <int Radius>
+constexpr FixedLoops::ForRadius for_radius{SmallSeparableLoops<Radius>::start,
+                                           SmallSeparableLoops<Radius>::filter};
+
 const FixedLoops* target_fixed_loops() {
-  static constexpr FixedLoops loops{HWY_TARGET,      sum_u8_columns, finish_u8, finish_short_u8,
-                                    sum_u16_columns, finish_u16,     pair_rows, filter_pairs};
+  static constexpr FixedLoops loops{
+      HWY_TARGET,     to_signed_bytes, {for_radius<1>, for_radius<2>, for_radius<3>, for_radius<4>},
+      sum_u8_columns, finish_u8,       sum_u16_columns,
+      finish_u16,     pair_rows,       filter_pairs};
   return &loops;
 }
 

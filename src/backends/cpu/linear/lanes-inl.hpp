@@ -55,11 +55,12 @@ HWY_INLINE void prefetch(const std::byte* first) {
   for (std::size_t i = 0; i < Bytes; i += cache_line_bytes) __builtin_prefetch(first + i);
 }
 
-/// For a vector that is used twice. GCC would load it for each use, and loads are the limit.
+/// Has a vector made here and once. GCC would load it again for each use, and would put off the
+/// additions of an unrolled sum until its terms have spilled.
 template <class V>
 HWY_INLINE V in_register(V vector) {
 #if HWY_ARCH_X86
-  asm("" : "+v"(vector.raw));
+  asm volatile("" : "+v"(vector.raw));
 #endif
   return vector;
 }
@@ -97,6 +98,17 @@ HWY_INLINE Words weigh_byte_pairs(Bytes pairs, Bytes weight) {
 #endif
 }
 
+/// The same for signed bytes, whose weight may be up to 128.
+HWY_INLINE Words weigh_signed_pairs(Bytes pairs, Bytes weight) {
+#if HWY_ARCH_X86
+  return Words{PIXLANE_X86(maddubs_epi16)(weight.raw, pairs.raw)};
+#else
+  const Words both = hn::BitCast(di16, pairs);
+  const Words sum = hn::Add(hn::ShiftRight<8>(hn::ShiftLeft<8>(both)), hn::ShiftRight<8>(both));
+  return hn::Mul(sum, hn::BitCast(di16, hn::ShiftRight<8>(hn::BitCast(du16, weight))));
+#endif
+}
+
 /// Saturates and joins block by block, which undoes InterleaveLower and InterleaveUpper.
 HWY_INLINE Words pack_blocks(Ints lower, Ints upper) {
 #if HWY_ARCH_X86
@@ -113,6 +125,17 @@ HWY_INLINE Bytes pack_blocks(Words lower, Words upper) {
 #else
   const hn::Half<decltype(du8)> half;
   return hn::Combine(du8, hn::DemoteTo(half, upper), hn::DemoteTo(half, lower));
+#endif
+}
+
+/// The same to signed bytes.
+HWY_INLINE Bytes pack_signed_blocks(Words lower, Words upper) {
+#if HWY_ARCH_X86
+  return Bytes{PIXLANE_X86(packs_epi16)(lower.raw, upper.raw)};
+#else
+  const hn::ScalableTag<std::int8_t> di8;
+  const hn::Half<decltype(di8)> half;
+  return hn::BitCast(du8, hn::Combine(di8, hn::DemoteTo(half, upper), hn::DemoteTo(half, lower)));
 #endif
 }
 

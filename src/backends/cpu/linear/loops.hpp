@@ -50,13 +50,42 @@ struct PairedFilter {
   primitives::Levels levels;
 };
 
-/// A "word" here is a 16-bit value minus 2^15, which suits the signed multiplications.
+/// A small, square FixedSeparable of u8 for two output rows at once. Rows are summed first, and
+/// those sums are kept in pairs, one above the other, in an order that only the loops know.
+struct SmallSeparable {
+  static constexpr int max_radius = 4;
+
+  int channels = 1;
+  /// From the edge to the centre, each shared with its mirror image and repeated in every byte.
+  std::array<std::uint32_t, max_radius + 1> x_weights{};
+  /// As the weights of a PairedFilter with one column.
+  std::array<std::int32_t, 2 * (max_radius + 1)> y_weights{};
+};
+
+/// A "word" here is a 16-bit value minus 2^15, and a "signed byte" is a u8 sample minus 2^7. Both
+/// suit the signed multiplications.
 struct FixedLoops {
   /// The greatest weights that cannot saturate.
   static constexpr int max_byte_weight = 64;
   static constexpr int max_word_weight = 32767;
 
+  /// The loops of a SmallSeparable with one radius. Each takes two rows of signed bytes, and writes
+  /// their sums to `pairs`, which is aligned and has room for `count + max_block`.
+  struct ForRadius {
+    using Rows = std::array<const std::uint8_t*, 2>;
+
+    void (*start)(Rows rows, const SmallSeparable& filter, int count, std::int32_t* pairs);
+    /// Also finishes two rows, from the `earlier` pairs: one for each step of the radius, oldest
+    /// first. `pairs` may be among them. Both input and output rows are `upcoming`.
+    void (*filter)(Rows rows, const SmallSeparable& filter, int count, std::int32_t* pairs,
+                   const std::byte* const* earlier, std::array<std::uint8_t*, 2> out,
+                   std::array<const std::byte*, 4> upcoming);
+  };
+
   std::int64_t target;
+
+  void (*to_signed_bytes)(const std::byte* row, int count, std::uint8_t* out);
+  std::array<ForRadius, SmallSeparable::max_radius> small_separable;  ///< From a radius of 1.
 
   /// Sums of u8 columns, as words.
   void (*sum_u8_columns)(const std::byte* const* rows, FoldedTaps taps, int count,
@@ -64,9 +93,6 @@ struct FixedLoops {
   /// Sums of words along a row, rounded from 16 fractional bits.
   void (*finish_u8)(const std::int16_t* sums, FoldedTaps taps, int count, std::uint8_t* out,
                     const std::byte* upcoming);
-  /// The same from `shift` fractional bits, at most 8, so that 16 bits hold every sum.
-  void (*finish_short_u8)(const std::int16_t* sums, FoldedTaps taps, int shift, int count,
-                          std::uint8_t* out, const std::byte* upcoming);
 
   /// Sums of u16 columns, as high and low words.
   void (*sum_u16_columns)(const std::byte* const* rows, FoldedTaps taps, int count,
