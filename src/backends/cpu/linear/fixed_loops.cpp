@@ -9,12 +9,14 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "backends/cpu/linear/lanes-inl.hpp"
+#include "backends/cpu/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::linear::HWY_NAMESPACE {
 namespace {
 #if PIXLANE_HAS_SIMD
+
+using namespace cpu::HWY_NAMESPACE;
 
 /// Vectors that a loop makes at once. With two sums for each they fit AVX2's registers, and they
 /// spread the cost of fetching a tap.

@@ -11,12 +11,14 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "backends/cpu/linear/lanes-inl.hpp"
+#include "backends/cpu/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::linear::HWY_NAMESPACE {
 namespace {
 #if PIXLANE_HAS_SIMD
+
+using namespace cpu::HWY_NAMESPACE;
 
 constexpr int float_lanes = lanes<float>;
 

@@ -14,7 +14,7 @@
 #include <type_traits>
 
 #include "backends/cpu/kernels.hpp"
-#include "backends/cpu/linear/lanes-inl.hpp"
+#include "backends/cpu/lanes-inl.hpp"
 #include "core/integer_math.hpp"
 #include "primitives/arithmetic.hpp"
 
@@ -22,7 +22,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 
-using namespace linear::HWY_NAMESPACE;
+using namespace cpu::HWY_NAMESPACE;
 
 inline constexpr int byte_lanes = sizeof(Bytes);
 inline constexpr int word_lanes = byte_lanes / 2;

@@ -3,11 +3,11 @@
 //
 // As in Highway's interleaving, a "block" is 128 bits of a vector. The generic forms serve vectors
 // of one block.
-#if defined(PIXLANE_LINEAR_LANES) == defined(HWY_TARGET_TOGGLE)
-#ifdef PIXLANE_LINEAR_LANES
-#undef PIXLANE_LINEAR_LANES
+#if defined(PIXLANE_CPU_LANES) == defined(HWY_TARGET_TOGGLE)
+#ifdef PIXLANE_CPU_LANES
+#undef PIXLANE_CPU_LANES
 #else
-#define PIXLANE_LINEAR_LANES
+#define PIXLANE_CPU_LANES
 #endif
 
 #include "backends/cpu/targets.hpp"
@@ -30,7 +30,7 @@
 #endif
 
 HWY_BEFORE_NAMESPACE();
-namespace pixlane::cpu::linear::HWY_NAMESPACE {
+namespace pixlane::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -204,8 +204,8 @@ HWY_INLINE Words narrow(WideSum sum) {
   return pack_blocks(hn::ShiftRight<Shift>(sum.lower), hn::ShiftRight<Shift>(sum.upper));
 }
 
-}  // namespace pixlane::cpu::linear::HWY_NAMESPACE
+}  // namespace pixlane::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // PIXLANE_HAS_SIMD
-#endif  // PIXLANE_LINEAR_LANES
+#endif  // PIXLANE_CPU_LANES
