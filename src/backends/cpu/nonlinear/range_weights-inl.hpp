@@ -1,4 +1,5 @@
-// FixedBilateral's weights, for rows of pairs of pixels.
+// FixedBilateral's range weights, for a stream of distances. Each class exchanges `vectors` vectors
+// of distances for the weights of those it was given `delay` calls earlier.
 #if defined(PIXLANE_NONLINEAR_RANGE_WEIGHTS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PIXLANE_NONLINEAR_RANGE_WEIGHTS_INL
 #undef PIXLANE_NONLINEAR_RANGE_WEIGHTS_INL
@@ -12,67 +13,52 @@
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 
-/// Evaluates a RangeCurve for planar pixels whose channels are `PlaneStride` apart.
-template <int Channels, std::ptrdiff_t PlaneStride>
-class RangeWeights {
+/// Evaluates the curve. That is one long chain, so it is cut into three stages, which work on
+/// successive vectors side by side.
+template <int Vectors>
+class CurveRange {
  public:
-  explicit RangeWeights(const primitives::RangeCurve& curve) : curve_(curve) {}
+  static constexpr int vectors = Vectors;
+  static constexpr int delay = 2;
 
-  /// Weighs `first[x]` against `second[x]`, rounding `count` up to a multiple of 128 at most.
-  /// `weights` is aligned.
-  HWY_NOINLINE void weigh(const std::int16_t* first, const std::int16_t* second, int count,
-                          std::int16_t space, std::int16_t* weights) const {
-    const primitives::RangeCurve curve = curve_;
-    for (std::ptrdiff_t x = 0; x < count; x += unroll * word_lanes) {
-      Words values[unroll];
-      PIXLANE_EACH for (std::ptrdiff_t i = 0; i < unroll; ++i) {
-        values[i] = distance(first, second, x + i * word_lanes);
-      }
-      evaluate(curve, values);
-      PIXLANE_EACH for (std::ptrdiff_t i = 0; i < unroll; ++i) {
-        hn::Store(hn::MulFixedPoint15(values[i], hn::Set(di16, space)), di16,
-                  weights + x + i * word_lanes);
-      }
+  HWY_INLINE explicit CurveRange(const primitives::RangeCurve& curve) : curve_(curve) {
+    PIXLANE_EACH for (int i = 0; i < vectors; ++i) squares_[i] = roots_[i] = hn::Zero(di16);
+  }
+
+  HWY_INLINE void exchange(Words (&values)[vectors]) {
+    PIXLANE_EACH for (int i = 0; i < vectors; ++i) {
+      const Words distance = values[i];
+      values[i] = power(roots_[i]);
+      roots_[i] = cubic(squares_[i]);
+      squares_[i] = scaled_square(distance);
     }
   }
 
  private:
-  /// The curve is one long chain, so several vectors go through it in step.
-  static constexpr int unroll = 4;
-
-  static HWY_INLINE Words distance(const std::int16_t* first, const std::int16_t* second,
-                                   std::ptrdiff_t x) {
-    Words sum = hn::Zero(di16);
-    PIXLANE_EACH for (int c = 0; c < Channels; ++c, x += PlaneStride) {
-      sum = hn::Add(sum, hn::Abs(hn::Sub(hn::LoadU(di16, first + x), hn::LoadU(di16, second + x))));
-    }
-    return sum;
+  HWY_INLINE Words scaled_square(Words distance) const {
+    const Words scaled =
+        hn::Mul(hn::Min(distance, hn::Set(di16, curve_.limit)), hn::Set(di16, curve_.scale));
+    return hn::MulFixedPoint15(scaled, scaled);
   }
 
-  static HWY_INLINE Words product(Words a, Words b) {
-    return in_register(hn::MulFixedPoint15(a, b));
+  HWY_INLINE Words cubic(Words square) const {
+    Words value = hn::Set(di16, curve_.coefficients[0]);
+    PIXLANE_EACH for (std::size_t k = 1; k < curve_.coefficients.size(); ++k) {
+      value = hn::Add(hn::MulFixedPoint15(value, square), hn::Set(di16, curve_.coefficients[k]));
+    }
+    return value;
   }
 
-  static HWY_INLINE void evaluate(const primitives::RangeCurve& curve, Words (&values)[unroll]) {
-    Words squares[unroll];
-    PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
-      const Words x =
-          hn::Mul(hn::Min(values[i], hn::Set(di16, curve.limit)), hn::Set(di16, curve.scale));
-      squares[i] = product(x, x);
-      values[i] = hn::Set(di16, curve.coefficients[0]);
-    }
-    PIXLANE_EACH for (std::size_t k = 1; k < curve.coefficients.size(); ++k) {
-      PIXLANE_EACH for (int i = 0; i < unroll; ++i) {
-        values[i] = in_register(
-            hn::Add(product(values[i], squares[i]), hn::Set(di16, curve.coefficients[k])));
-      }
-    }
+  static HWY_INLINE Words power(Words value) {
     PIXLANE_EACH for (int k = 0; k < primitives::RangeCurve::squarings; ++k) {
-      PIXLANE_EACH for (Words& value : values) value = product(value, value);
+      value = hn::MulFixedPoint15(value, value);
     }
+    return value;
   }
 
   primitives::RangeCurve curve_;
+  Words squares_[vectors];
+  Words roots_[vectors];
 };
 
 }  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE

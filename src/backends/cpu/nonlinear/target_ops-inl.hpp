@@ -87,19 +87,10 @@ class ByteTable {
   alignas(64) std::array<std::uint8_t, size> bytes_;
 };
 
-/// sums += weight_a * a + weight_b * b
-HWY_INLINE void add_products(WideSum& sums, Words weight_a, Words a, Words weight_b, Words b) {
-#if PIXLANE_NEON_A64
-  const auto lower = vmlal_s16(sums.lower.raw, vget_low_s16(weight_a.raw), vget_low_s16(a.raw));
-  sums.lower = Ints(vmlal_s16(lower, vget_low_s16(weight_b.raw), vget_low_s16(b.raw)));
-  const auto upper = vmlal_high_s16(sums.upper.raw, weight_a.raw, a.raw);
-  sums.upper = Ints(vmlal_high_s16(upper, weight_b.raw, b.raw));
-#else
-  sums.lower = add_pair_products(sums.lower, hn::InterleaveLower(di16, weight_a, weight_b),
-                                 hn::InterleaveLower(di16, a, b));
-  sums.upper = add_pair_products(sums.upper, hn::InterleaveUpper(di16, weight_a, weight_b),
-                                 hn::InterleaveUpper(di16, a, b));
-#endif
+/// 1 / values, with a relative error under 2^-11.
+HWY_INLINE Floats rough_inverse(Floats values) {
+  // NEON's estimate has only 8 bits.
+  return HWY_ARCH_X86 ? hn::ApproximateReciprocal(values) : hn::Div(hn::Set(df32, 1), values);
 }
 
 }  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE
