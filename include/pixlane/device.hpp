@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <pixlane/trace.hpp>
 
 namespace pixlane {
 
@@ -15,6 +18,16 @@ struct Options {
   int threads = 0;
   /// Makes f32 results the same bit for bit on every device, at some cost in speed.
   bool reproducible = false;
+  /// How frames travel to a GPU and back. "online" tries candidates on the frames themselves;
+  /// "calibrated" follows the machine profile, and measures first if there is none; "auto" is
+  /// online, among the profile's best if there is one. A name from transfer_methods() forces that
+  /// method, and "UP/DOWN" one for each direction; ":threads=N,strip=BYTES,slices=N" may follow.
+  std::string transfer = "auto";
+  /// The most GPU memory that one frame may take, in bytes; a larger one is tiled. 0 is what there
+  /// is.
+  std::size_t device_memory_limit = 0;
+  /// Where runs record what they do, if anywhere.
+  std::shared_ptr<Trace> trace = nullptr;
 };
 
 struct DeviceInfo {

@@ -9,6 +9,7 @@
 #include <pixlane/device.hpp>
 #include <pixlane/frame.hpp>
 #include <pixlane/stages.hpp>
+#include <pixlane/transfer.hpp>
 
 namespace pixlane {
 
@@ -19,6 +20,7 @@ struct RunReport {
   std::shared_ptr<const std::vector<std::string>> kernels;
   int uploads = 0;  ///< Frames moved to the device.
   int downloads = 0;
+  TransferReport transfer = {};
 };
 
 /// A chain of stages. It plans once for each format that it meets and keeps its working memory.
