@@ -5,4 +5,5 @@ target_sources(pixlane PRIVATE
   host_memory.cpp
   npy_header.cpp
   parallel.cpp
-  text.cpp)
+  text.cpp
+  trace.cpp)
