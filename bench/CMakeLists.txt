@@ -18,7 +18,7 @@ endif()
 find_package(CUDAToolkit REQUIRED)
 get_target_property(architectures pixlane CUDA_ARCHITECTURES)
 set_target_properties(pixlane-bench PROPERTIES CUDA_ARCHITECTURES "${architectures}")
-target_sources(pixlane-bench PRIVATE cuda_peers.cpp cuda_kernels.cu)
+target_sources(pixlane-bench PRIVATE cuda_link.cpp cuda_peers.cpp cuda_kernels.cu)
 target_compile_definitions(pixlane-bench PRIVATE PIXLANE_BENCH_CUDA)
 target_link_libraries(pixlane-bench PRIVATE CUDA::cudart_static)
 

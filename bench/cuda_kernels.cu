@@ -16,6 +16,13 @@ __global__ void wait_kernel(std::uint64_t nanoseconds) {
   while (now_in_nanoseconds() - start < nanoseconds) __nanosleep(500);
 }
 
+__global__ void copy_kernel(const uint4* from, uint4* to, std::size_t units) {
+  const std::size_t threads = std::size_t{gridDim.x} * blockDim.x;
+  for (std::size_t unit = blockIdx.x * blockDim.x + threadIdx.x; unit < units; unit += threads) {
+    to[unit] = from[unit];
+  }
+}
+
 }  // namespace
 
 int cub_version() { return CUB_VERSION; }
@@ -37,6 +44,14 @@ cudaError_t cub_histogram(void* scratch, std::size_t& scratch_bytes, const CubIm
 
 cudaError_t queue_wait(std::uint64_t nanoseconds, cudaStream_t stream) {
   wait_kernel<<<1, 1, 0, stream>>>(nanoseconds);
+  return cudaGetLastError();
+}
+
+cudaError_t queue_mapped_copy(const void* from, void* to, std::size_t bytes, cudaStream_t stream) {
+  static_assert(sizeof(uint4) == mapped_copy_unit);
+  // A megabyte in flight, which is far more than the link's latency needs.
+  copy_kernel<<<256, 256, 0, stream>>>(static_cast<const uint4*>(from), static_cast<uint4*>(to),
+                                       bytes / mapped_copy_unit);
   return cudaGetLastError();
 }
 

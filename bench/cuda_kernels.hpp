@@ -26,4 +26,9 @@ cudaError_t cub_histogram(void* scratch, std::size_t& scratch_bytes, const CubIm
 /// Queues a kernel that only lets the time pass.
 cudaError_t queue_wait(std::uint64_t nanoseconds, cudaStream_t stream);
 
+inline constexpr std::size_t mapped_copy_unit = 16;
+
+/// Queues a kernel that copies whole units between two blocks of mapped host memory.
+cudaError_t queue_mapped_copy(const void* from, void* to, std::size_t bytes, cudaStream_t stream);
+
 }  // namespace pixlane::bench

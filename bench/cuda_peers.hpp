@@ -13,4 +13,9 @@ CudaPeer device_copy_peer();
 
 void delay_queue(const CudaPlace& place, double seconds);
 
+/// cudaMemcpy.
+std::unique_ptr<PlainCopier> make_memcpy_copier(const CudaPlace& place);
+/// The copy engines on two streams, and a kernel that copies mapped memory.
+std::vector<DuplexProbe> duplex_probes(const CudaPlace& place, std::size_t bytes);
+
 }  // namespace pixlane::bench

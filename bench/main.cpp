@@ -13,6 +13,8 @@ int main(int argc, char** argv) {
   peers.cuda.push_back(cub_peer());
   peers.cuda.push_back(device_copy_peer());
   peers.cuda_delay = delay_queue;
+  peers.cuda_copier = make_memcpy_copier;
+  peers.cuda_duplex = duplex_probes;
 #endif
   return run_command(argc, argv, peers);
 }

@@ -4,12 +4,19 @@ find_package(nlohmann_json REQUIRED)
 add_library(pixlane_bench_harness STATIC
   cases.cpp
   command.cpp
+  contest.cpp
+  course.cpp
+  cpu_load.cpp
   device_arena.cpp
   filters.cpp
   host_arena.cpp
   pixels.cpp
   report.cpp
-  timing.cpp)
+  rotation.cpp
+  timing.cpp
+  transfer_sweep.cpp
+  transfer_targets.cpp
+  transfers.cpp)
 target_include_directories(pixlane_bench_harness PUBLIC ..)
 target_link_libraries(pixlane_bench_harness
   PUBLIC pixlane_internal

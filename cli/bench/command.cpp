@@ -24,6 +24,7 @@ struct Suite {
 
 constexpr std::array suites{
     Suite{"filters", "Each filter's time, beside the fastest peer's", run_filters},
+    Suite{"transfers", "Moving frames to a GPU and back, beside the driver's copy", run_transfers},
 };
 
 struct Request {
@@ -83,6 +84,8 @@ constexpr std::array command_options{
                   set_text<&Settings::filter>},
     CommandOption{"without", "TEXT", "Leave out the peers whose names contain TEXT",
                   set_text<&Settings::without>},
+    CommandOption{"transfer", "SPEC", "For transfers: time only this method; may be repeated",
+                  [](Request& to, const char* spec) { to.settings.transfers.emplace_back(spec); }},
     CommandOption{"all", "", "Add the cases that have no speed target", set_flag<&Settings::all>},
     CommandOption{"quick", "", "Fewer and shorter rounds", set_flag<&Settings::quick>},
     CommandOption{"json", "", "Print JSON, with every peer's time", set_flag<&Settings::json>},

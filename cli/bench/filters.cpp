@@ -12,8 +12,6 @@ namespace {
 
 using engine::DeviceName;
 
-constexpr double microseconds = 1e6;
-
 /// How far pixlane's implementations may differ on f32. On integers they may not.
 constexpr Difference float_tolerance = at_most(0.01);
 

@@ -61,6 +61,25 @@ struct CudaPeer {
   std::vector<DeviceCall> (*calls)(const FilterCase& filter, const CudaPlace& place);
 };
 
+/// A driver's plain copies, between planes whose rows have no padding. They run in order.
+class PlainCopier {
+ public:
+  virtual ~PlainCopier() = default;
+
+  /// May return before the bytes have arrived.
+  virtual void upload(const HostPlane& from, const DevicePlane& to) = 0;
+  /// Returns when they have.
+  virtual void download(const DevicePlane& from, const HostPlane& to) = 0;
+  virtual void finish() = 0;
+};
+
+/// One way to keep the link busy in both directions. A call moves a frame's bytes each way.
+struct DuplexProbe {
+  std::string name;
+  Timer time;
+  std::function<bool()> verify;
+};
+
 /// All empty in the pixlane tool.
 struct Peers {
   /// Throws Error, saying why, if the library is missing.
@@ -68,6 +87,8 @@ struct Peers {
   std::vector<CudaPeer> cuda;
   /// Keeps a CUDA queue busy for a time, so that the host can get ahead of it.
   void (*cuda_delay)(const CudaPlace& place, double seconds) = nullptr;
+  std::unique_ptr<PlainCopier> (*cuda_copier)(const CudaPlace& place) = nullptr;
+  std::vector<DuplexProbe> (*cuda_duplex)(const CudaPlace& place, std::size_t bytes) = nullptr;
 };
 
 }  // namespace pixlane::bench

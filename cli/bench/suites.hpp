@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "bench/peers.hpp"
 #include "bench/report.hpp"
@@ -17,11 +18,13 @@ struct Settings {
   std::string filter;   ///< Only cases whose names contain it run.
   std::string without;  ///< Unless it is empty, peers whose names contain it stay out.
   std::string input;    ///< A photo to use in place of random pixels.
+  std::vector<std::string> transfers;  ///< Values of Options::transfer; none is the suite's own.
   bool all = false;
   bool quick = false;
   bool json = false;
 };
 
 Report run_filters(const Settings& settings, const Peers& peers);
+Report run_transfers(const Settings& settings, const Peers& peers);
 
 }  // namespace pixlane::bench

@@ -31,7 +31,7 @@ class Lane {
 
   /// The first turn warms up and sizes the batch; the others count.
   void take_turn() {
-    if (failure_) return;
+    if (failure_ || spent_ >= schedule_.contestant_seconds) return;
     std::this_thread::sleep_for(schedule_.rest);
     try {
       if (calls_ == 0) {
@@ -40,6 +40,7 @@ class Lane {
       }
       if (calls_ > 1 && schedule_.rest.count() > 0) timer_(1);
       seconds_.push_back(timer_(calls_) / calls_);
+      spent_ += seconds_.back() * calls_;
     } catch (const std::exception& error) {
       failure_ = error.what();
     }
@@ -60,6 +61,7 @@ class Lane {
   const Timer& timer_;
   const Schedule& schedule_;
   int calls_ = 0;
+  double spent_ = 0;
   std::vector<double> seconds_;
   std::optional<std::string> failure_;
 };

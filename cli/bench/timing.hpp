@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,9 @@
 #include "core/function_ref.hpp"
 
 namespace pixlane::bench {
+
+/// In a second.
+inline constexpr double microseconds = 1e6;
 
 /// Makes `calls` calls back to back and returns the seconds that they took together.
 using Timer = std::function<double(int calls)>;
@@ -29,6 +33,8 @@ struct Schedule {
   double batch_seconds = 0.02;  ///< How long one contestant's turn should last.
   int max_calls = 1000;         ///< In one turn.
   double budget_seconds = 2;    ///< Once it is spent, no round after the third starts.
+  /// A contestant whose timed turns add up to this takes no more.
+  double contestant_seconds = std::numeric_limits<double>::infinity();
   /// Rest before each turn, for the last contestant's threads to stop spinning. A batch of short
   /// calls then starts with an untimed one, which wakes this contestant's threads.
   std::chrono::milliseconds rest{0};
