@@ -14,6 +14,9 @@ constexpr std::chrono::microseconds cooling{500};
 
 constexpr int most_trials = 400;
 
+/// A selector has settled when this many frames in a row were no trials.
+constexpr int calm_frames = 10;
+
 /// Enough to use every place in a stream.
 constexpr int overlapped_settling_frames = 8;
 
@@ -27,17 +30,22 @@ class Attempt {
     guarded([&] {
       const int frames = contestant_.overlaps_frames ? overlapped_settling_frames : 1;
       Settling& settling = placing_.settling;
-      Trip trip = contestant_.move(frames);
-      settling.first_seconds = trip.seconds / frames;
-      for (double spent = 0; trip.route.is_trial; spent += trip.seconds) {
+      const Trip first = contestant_.move(frames);
+      settling.first_seconds = first.seconds / frames;
+      settling.trials = first.route.is_trial ? frames : 0;
+      int calm = frames - settling.trials;
+      const int enough = contestant_.learns ? calm_frames : 1;
+      for (double spent = 0;
+           calm < enough && settling.trials < most_trials && spent < budget_seconds;) {
+        const Trip trip = contestant_.move(frames);
+        spent += trip.seconds;
+        calm = trip.route.is_trial ? 0 : calm + frames;
+        if (calm > 0) continue;
         settling.trials += frames;
-        if (settling.trials >= most_trials || spent >= budget_seconds) return;
-        trip = contestant_.move(frames);
-        if (!trip.route.is_trial) break;
         settling.worst_trial_seconds =
             std::max(settling.worst_trial_seconds, trip.seconds / frames);
       }
-      settling.settled = true;
+      settling.settled = calm > 0;
     });
   }
 

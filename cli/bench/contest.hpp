@@ -28,6 +28,8 @@ struct Contestant {
   std::function<bool()> verify;
   /// Frames are moved one by one, and so timed one by one, unless they overlap.
   bool overlaps_frames = false;
+  /// It has a selector that may take a few frames to notice that conditions have changed.
+  bool learns = false;
 };
 
 /// What came before the timed frames.

@@ -31,6 +31,8 @@ class QueueCopier final : public PlainCopier {
   Queue& queue_;
 };
 
+bool learns(const std::string& transfer) { return transfer == "auto" || transfer == "online"; }
+
 bool matches(const FramePair& pair, const Course::Expected& expected) {
   return same_bytes(pair.output, expected ? (*expected)(pair.input) : pair.input);
 }
@@ -139,7 +141,7 @@ std::vector<Contestant> Course::duplex_probes() {
   return contestants;
 }
 
-Contestant Course::runs(const std::string& name, const Pipeline& pipeline, Direction direction,
+Contestant Course::runs(const std::string& transfer, const Pipeline& pipeline, Direction direction,
                         HostMemory memory, const Expected& expected) {
   if (memory == HostMemory::pooled) prepare_pooled_frames();
   const auto view = [&](const OwnedDevicePlane& owned) {
@@ -152,11 +154,14 @@ Contestant Course::runs(const std::string& name, const Pipeline& pipeline, Direc
     if (direction == Direction::down) return pipeline.run(source, pair.output).transfer;
     return pipeline.run(pair.input, pair.output).transfer;
   };
-  return frame_by_frame(name, direction, memory, step,
-                        [expected](const FramePair& pair) { return matches(pair, expected); });
+  Contestant contestant =
+      frame_by_frame(transfer, direction, memory, step,
+                     [expected](const FramePair& pair) { return matches(pair, expected); });
+  contestant.learns = learns(transfer);
+  return contestant;
 }
 
-Contestant Course::stream(const std::string& name, const Pipeline& pipeline,
+Contestant Course::stream(const std::string& transfer, const Pipeline& pipeline,
                           const Pipeline& expected) {
   prepare_pooled_frames();
   const auto watched = std::make_shared<WatchedStream>(pipeline);
@@ -175,7 +180,7 @@ Contestant Course::stream(const std::string& name, const Pipeline& pipeline,
     watched->flush();
     return std::ranges::all_of(pairs, [&](const auto& pair) { return matches(pair, expected); });
   };
-  return {name, true, move, verify_all, true};
+  return {transfer, true, move, verify_all, true, learns(transfer)};
 }
 
 Contestant Course::frame_by_frame(const std::string& name, Direction direction, HostMemory memory,

@@ -41,10 +41,12 @@ class Course {
   /// Each way to keep the link busy in both directions.
   std::vector<Contestant> duplex_probes();
 
-  Contestant runs(const std::string& name, const Pipeline& pipeline, Direction direction,
+  /// `transfer` is the option that `pipeline` was made with.
+  Contestant runs(const std::string& transfer, const Pipeline& pipeline, Direction direction,
                   HostMemory memory, const Expected& expected = std::nullopt);
   /// A Stream of pooled frames.
-  Contestant stream(const std::string& name, const Pipeline& pipeline, const Pipeline& expected);
+  Contestant stream(const std::string& transfer, const Pipeline& pipeline,
+                    const Pipeline& expected);
 
  private:
   using Step = std::function<TransferReport(const FramePair&)>;

@@ -35,7 +35,10 @@ struct Goal {
 
 class TargetRun {
  public:
-  explicit TargetRun(TransferRun& run) : run_(run), table_(run.make_table("transfer targets")) {
+  /// `usual_transfer` is timed unless --transfer names others.
+  TargetRun(TransferRun& run, const std::string& name, const std::string& usual_transfer)
+      : run_(run), table_(run.make_table(name)), transfers_(run.settings().transfers) {
+    if (transfers_.empty()) transfers_ = {usual_transfer};
     table_.facts.emplace_back("frames", "RGB u8 noise, host to host, with no machine profile");
     table_.columns = {{"case", "Case"},
                       {"transfer", run.settings().transfers.empty() ? "" : "Transfer"},
@@ -58,20 +61,31 @@ class TargetRun {
                       {"fault", ""}};
   }
 
-  void run() {
+  void run_targets() {
+    for_each_size([&] {
+      run_.attempt("targets " + size_.name, [&] { round_trips(Cores::free); });
+      run_.attempt("targets bilateral " + size_.name, [&] { bilateral(); });
+      run_.attempt("targets stream " + size_.name, [&] { stream(); });
+    });
+  }
+
+  void run_short_of_cores() {
+    for_each_size([&] {
+      run_.attempt("targets busy " + size_.name, [&] { round_trips(Cores::busy); });
+      run_.attempt("targets two-cores " + size_.name, [&] { round_trips(Cores::two); });
+    });
+  }
+
+ private:
+  void for_each_size(FunctionRef<void()> run_cases) {
     for (const FrameSize& size : run_.sizes({full_hd, ultra_hd})) {
       size_ = size;
-      run_.attempt("targets " + size.name, [&] { round_trips(Cores::free); });
-      run_.attempt("targets bilateral " + size.name, [&] { bilateral(); });
-      run_.attempt("targets stream " + size.name, [&] { stream(); });
-      run_.attempt("targets busy " + size.name, [&] { round_trips(Cores::busy); });
-      run_.attempt("targets two-cores " + size.name, [&] { round_trips(Cores::two); });
+      run_cases();
       course_.reset();
     }
     if (any_wanted_) run_.report.tables.push_back(table_);
   }
 
- private:
   void round_trips(Cores cores) {
     const char* suffix = cores == Cores::free ? "" : cores == Cores::busy ? " busy" : " two-cores";
     const auto case_name = [&](HostMemory memory) {
@@ -88,7 +102,7 @@ class TargetRun {
     std::vector<Goal> goals;
     for (const HostMemory memory : memories) {
       const double target = memory == HostMemory::ordinary ? ordinary_target : pooled_target;
-      for (const std::string& transfer : transfers()) {
+      for (const std::string& transfer : transfers_) {
         const Pipeline copy("copy", run_.options(transfer));
         goals.push_back({case_name(memory),
                          course().runs(transfer, copy, Direction::round_trip, memory),
@@ -111,7 +125,7 @@ class TargetRun {
     filter.format = size_.format;
     const Pipeline expected(filter.stages, {.device = "cpu"});
     std::vector<Goal> goals;
-    for (const std::string& transfer : transfers()) {
+    for (const std::string& transfer : transfers_) {
       const Pipeline pipeline(filter.stages, run_.options(transfer));
       goals.push_back(
           {case_name,
@@ -131,7 +145,7 @@ class TargetRun {
     if (!wants(case_name)) return;
     const Pipeline expected(gaussian_stage, {.device = "cpu"});
     std::vector<Goal> goals;
-    for (const std::string& transfer : transfers()) {
+    for (const std::string& transfer : transfers_) {
       const Pipeline pipeline(gaussian_stage, run_.options(transfer));
       goals.push_back({case_name, course().stream(transfer, pipeline, expected),
                        target_if(true, stream_target)});
@@ -158,7 +172,7 @@ class TargetRun {
                Schedule schedule) {
     const std::size_t rival_count = contestants.size();
     for (const Goal& goal : goals) contestants.push_back(goal.contestant);
-    schedule.budget_seconds *= static_cast<double>(transfers().size());
+    schedule.budget_seconds *= static_cast<double>(transfers_.size());
     if (run_.settings().quick) schedule.rounds = schedule.quickened().rounds;
     const std::vector<Placing> placings = hold_contest(contestants, schedule, settling_seconds);
 
@@ -190,11 +204,6 @@ class TargetRun {
     return target;
   }
 
-  std::vector<std::string> transfers() const {
-    const std::vector<std::string>& asked = run_.settings().transfers;
-    return asked.empty() ? std::vector<std::string>{"auto"} : asked;
-  }
-
   bool wants(const std::string& case_name) {
     const bool wanted = run_.wants("targets " + case_name);
     any_wanted_ |= wanted;
@@ -212,6 +221,7 @@ class TargetRun {
 
   TransferRun& run_;
   Table table_;
+  std::vector<std::string> transfers_;
   bool any_wanted_ = false;
   FrameSize size_;
   std::unique_ptr<Course> course_;
@@ -219,6 +229,13 @@ class TargetRun {
 
 }  // namespace
 
-void run_transfer_targets(TransferRun& run) { TargetRun(run).run(); }
+void run_transfer_targets(TransferRun& run) {
+  TargetRun(run, "transfer targets", "auto").run_targets();
+}
+
+void run_transfers_short_of_cores(TransferRun& run) {
+  // The same as "auto" before the sweep made a profile.
+  TargetRun(run, "transfers short of cores", "online").run_short_of_cores();
+}
 
 }  // namespace pixlane::bench

@@ -157,6 +157,8 @@ Report run_transfers(const Settings& settings, const Peers& peers) {
   // The targets come first, since they are to be met with no calibration.
   run_transfer_targets(run);
   run_transfer_sweep(run);
+  // Last, because what the online selector learns under load outlasts a pipeline.
+  run_transfers_short_of_cores(run);
   require(!run.report.tables.empty(), "no case has {} in its name", quote(settings.filter));
   return run.report;
 }

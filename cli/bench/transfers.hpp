@@ -1,4 +1,4 @@
-// What the two parts of `bench transfers` share.
+// What the parts of `bench transfers` share.
 #pragma once
 
 #include <optional>
@@ -59,5 +59,6 @@ const Placing* fastest_of(std::span<const Placing> placings);
 /// Each adds its tables to the report, unless --filter leaves it no case.
 void run_transfer_targets(TransferRun& run);
 void run_transfer_sweep(TransferRun& run);
+void run_transfers_short_of_cores(TransferRun& run);
 
 }  // namespace pixlane::bench

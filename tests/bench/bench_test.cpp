@@ -132,6 +132,7 @@ TEST(Command, WrongUsageGetsOneLineAndStatus2) {
       {{"filters", "--size", "0x5"}, "the width"},
       {{"--threads", "two", "filters"}, "--threads"},
       {{"filters", "--device", "cpu", "--filter", "clahe"}, "--all"},
+      {{"transfers", "--device", "cpu"}, "cuda or opencl"},
   };
   for (auto [words, cause] : cases) {
     words.insert(words.begin(), "bench");
