@@ -14,6 +14,7 @@ function(pixlane_add_test name)
 endfunction()
 
 add_subdirectory(library)
+add_subdirectory(transfer)
 add_subdirectory(soak)
 
 if(PIXLANE_BUILD_TOOL)

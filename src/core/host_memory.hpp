@@ -16,4 +16,9 @@ using HostBytes = std::unique_ptr<std::byte, FreeHostBytes>;
 /// Uninitialised memory that starts on a cache line. Throws Error when there is none.
 HostBytes allocate_host(std::size_t bytes);
 
+/// The same in whole pages, which can be locked without locking anything else.
+HostBytes allocate_pages(std::size_t bytes);
+
+std::size_t page_bytes();
+
 }  // namespace pixlane

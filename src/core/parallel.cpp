@@ -19,16 +19,6 @@ namespace {
 /// Waking a sleeping thread takes about this long, so a shorter wait is cheaper spent spinning.
 constexpr std::chrono::microseconds spin_time{100};
 
-template <class Condition>
-bool spin_until(Condition condition) {
-  const auto deadline = std::chrono::steady_clock::now() + spin_time;
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    for (int pause = 0; pause < 8; ++pause) cpu_relax();
-  }
-  return true;
-}
-
 struct Job {
   FunctionRef<void(int, int)> task;
   int count;
@@ -52,7 +42,8 @@ struct Job {
 /// Never destroyed: its threads may be asleep in it while the process exits.
 class Pool {
  public:
-  void run(Job& job) {
+  /// Calls `own_part`, which does not throw, while the pool's threads may join the job.
+  void run(Job& job, FunctionRef<void()> own_part) {
     {
       const std::lock_guard lock(mutex_);
       grow_to(job.threads - 1);
@@ -64,13 +55,13 @@ class Pool {
     } else {
       for (int helper = 1; helper < job.threads; ++helper) work_posted_.notify_one();
     }
-    job.work(0);
+    own_part();
     {
       const std::lock_guard lock(mutex_);
       close(job);
     }
     const auto finished = [&] { return job.helpers == 0; };
-    if (!spin_until(finished)) {
+    if (!spin_until(finished, spin_time)) {
       std::unique_lock lock(mutex_);
       helper_left_.wait(lock, finished);
     }
@@ -102,7 +93,7 @@ class Pool {
     while (true) {
       // try_lock: a crowd of spinning helpers would otherwise put each other to sleep.
       std::unique_lock lock(mutex_, std::defer_lock);
-      if (!spin_until([&] { return open_count_ != 0 && lock.try_lock(); })) {
+      if (!spin_until([&] { return open_count_ != 0 && lock.try_lock(); }, spin_time)) {
         lock.lock();
         work_posted_.wait(lock, [&] { return !open_.empty(); });
       }
@@ -142,11 +133,26 @@ Pool& shared_pool() {
 void parallel_for(int count, int threads, FunctionRef<void(int, int)> task) {
   Job job{task, count, std::min({threads, count, max_threads})};
   if (job.threads > 1) {
-    shared_pool().run(job);
+    shared_pool().run(job, [&] { job.work(0); });
   } else {
     job.work(0);
   }
   if (job.error) std::rethrow_exception(job.error);
+}
+
+void with_helpers(int helpers, FunctionRef<void()> lead, FunctionRef<void()> help) {
+  if (helpers <= 0) return lead();
+  const auto task = [&](int /*index*/, int /*worker*/) { help(); };
+  Job job{task, helpers, std::min(helpers + 1, max_threads)};
+  std::exception_ptr error;
+  shared_pool().run(job, [&] {
+    try {
+      lead();
+    } catch (...) {
+      error = std::current_exception();
+    }
+  });
+  if (error || job.error) std::rethrow_exception(error ? error : job.error);
 }
 
 }  // namespace pixlane

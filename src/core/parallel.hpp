@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "core/function_ref.hpp"
 
 namespace pixlane {
@@ -14,6 +16,10 @@ inline constexpr int max_threads = 1024;
 /// is rebuilt in a forked child.
 void parallel_for(int count, int threads, FunctionRef<void(int index, int worker)> task);
 
+/// Calls `lead` on this thread, and `help` up to `helpers` times on the pool's threads that become
+/// free before `lead` returns, which may be none. Returns when all of them have.
+void with_helpers(int helpers, FunctionRef<void()> lead, FunctionRef<void()> help);
+
 /// Tells the processor that this thread is in a spin loop.
 inline void cpu_relax() {
 #if defined(__x86_64__)
@@ -21,6 +27,17 @@ inline void cpu_relax() {
 #elif defined(__aarch64__)
   asm volatile("yield");
 #endif
+}
+
+/// Returns false if `condition` has not come true after `limit`.
+template <class Condition>
+bool spin_until(Condition condition, std::chrono::microseconds limit) {
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    for (int pause = 0; pause < 8; ++pause) cpu_relax();
+  }
+  return true;
 }
 
 }  // namespace pixlane

@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <utility>
+#include <functional>
+#include <span>
 
 #include <pixlane/format.hpp>
 
@@ -72,14 +73,20 @@ inline void copy_rows(const HostPlane& from, const HostPlane& to, RowRange rows)
   }
 }
 
+/// From the lowest byte of a strided plane to its highest.
+inline std::span<std::byte> extent_of(const HostPlane& plane) {
+  const std::ptrdiff_t to_last_row = (plane.shape.height - 1) * plane.stride;
+  return {plane.data + std::min<std::ptrdiff_t>(to_last_row, 0),
+          static_cast<std::size_t>(std::abs(to_last_row)) + plane.shape.row_bytes()};
+}
+
 /// Whether two strided planes may share a byte.
 inline bool overlap(const HostPlane& a, const HostPlane& b) {
-  const auto extent = [](const HostPlane& plane) {
-    const auto top = reinterpret_cast<std::uintptr_t>(plane.data);
-    const auto bottom = reinterpret_cast<std::uintptr_t>(plane.row(plane.shape.height - 1));
-    return std::pair(std::min(top, bottom), std::max(top, bottom) + plane.shape.row_bytes());
+  const auto starts_before_end = [](std::span<std::byte> one, std::span<std::byte> other) {
+    return std::less{}(one.data(), other.data() + other.size());
   };
-  return extent(a).first < extent(b).second && extent(b).first < extent(a).second;
+  return starts_before_end(extent_of(a), extent_of(b)) &&
+         starts_before_end(extent_of(b), extent_of(a));
 }
 
 /// Calls `visit(T{})` with the C++ type of a sample.

@@ -1,5 +1,6 @@
 #include "device/device.hpp"
 
+#include "core/fail.hpp"
 #include "core/integer_math.hpp"
 
 namespace pixlane {
@@ -11,14 +12,30 @@ OwnedDevicePlane allocate_plane(Device& device, const Shape& shape, std::size_t 
   return owned;
 }
 
+std::size_t image_stride(const Shape& shape) {
+  return round_up<std::size_t>(shape.row_bytes(), 16);
+}
+
 }  // namespace
 
+void Queue::relay(const HostPlane& /*from*/, const HostPlane& /*to*/, RowRange /*rows*/) {
+  fail(ErrorCode::unsupported, "this device's kernels cannot reach host memory");
+}
+
 OwnedDevicePlane allocate_image(Device& device, const Shape& shape) {
-  return allocate_plane(device, shape, round_up<std::size_t>(shape.row_bytes(), 16));
+  return allocate_plane(device, shape, image_stride(shape));
 }
 
 OwnedDevicePlane allocate_table(Device& device, const Shape& shape) {
   return allocate_plane(device, shape, shape.row_bytes());
+}
+
+std::size_t device_stride(const Graph& graph, ValueId value) {
+  return graph.is_table(value) ? graph.shape(value).row_bytes() : image_stride(graph.shape(value));
+}
+
+OwnedDevicePlane allocate_value(Device& device, const Graph& graph, ValueId value) {
+  return allocate_plane(device, graph.shape(value), device_stride(graph, value));
 }
 
 std::unique_ptr<Buffer> upload_bytes(Device& device, std::span<const std::byte> bytes) {

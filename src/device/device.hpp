@@ -9,6 +9,7 @@
 #include <pixlane/device.hpp>
 
 #include "core/plane.hpp"
+#include "device/transfer_method.hpp"
 #include "primitives/graph.hpp"
 
 namespace pixlane {
@@ -29,11 +30,19 @@ class Buffer {
   virtual void* handle() const = 0;
 };
 
-/// A point in a queue. It can be recorded again once nothing waits for it.
+/// Host memory that is page-locked for as long as this lives. No queued work may outlive it.
+class PinnedMemory {
+ public:
+  virtual ~PinnedMemory() = default;
+  virtual std::byte* data() const = 0;
+};
+
+/// A point in a queue. A queue that waits for it means the point recorded last before that.
 class Event {
  public:
   virtual ~Event() = default;
   virtual void wait() = 0;
+  virtual bool is_reached() = 0;
   /// By the device's clock. Both were made with EventUse::timing and have been reached.
   virtual double seconds_since(const Event& earlier) const = 0;
 };
@@ -45,9 +54,19 @@ class Queue {
  public:
   virtual ~Queue() = default;
 
-  /// The driver's plain copies. The host rows stay in use until the queue has passed them.
-  virtual void upload(const HostPlane& from, const DevicePlane& to, RowRange rows) = 0;
-  virtual void download(const DevicePlane& from, const HostPlane& to, RowRange rows) = 0;
+  /// The host rows stay in use until the queue has passed them. `link` is one that a transfer
+  /// method of the device names.
+  void upload(const HostPlane& from, const DevicePlane& to, RowRange rows,
+              Link link = Link::driver) {
+    copy(Direction::up, from, to, rows, link);
+  }
+  void download(const DevicePlane& from, const HostPlane& to, RowRange rows,
+                Link link = Link::driver) {
+    copy(Direction::down, to, from, rows, link);
+  }
+  /// One kernel reads pinned rows and writes them to other pinned rows, so they cross the link both
+  /// ways at once. Only for a device with Link::kernel.
+  virtual void relay(const HostPlane& from, const HostPlane& to, RowRange rows);
 
   virtual void record(Event& event) = 0;
   /// Holds back later work until `event`, recorded on any queue of this device, is reached.
@@ -56,6 +75,13 @@ class Queue {
 
   /// The cudaStream_t or cl_command_queue.
   virtual void* native_handle() const = 0;
+
+ protected:
+  enum class Direction { up, down };
+
+ private:
+  virtual void copy(Direction direction, const HostPlane& host, const DevicePlane& device,
+                    RowRange rows, Link link) = 0;
 };
 
 /// A node, made ready to run on one device, with its own copy of the node's tables and any working
@@ -68,7 +94,7 @@ class DeviceKernel {
   virtual std::string variant() const = 0;
 
   /// Queues `rows` of the node's work (see work_rows), reading only the rows that rows_read names.
-  /// A node that accumulates clears its table when `rows` begins at 0.
+  /// A node that accumulates first clears the part of its table that table_rows_begun names.
   virtual void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output,
                       RowRange rows) = 0;
 };
@@ -88,6 +114,19 @@ class Device {
   virtual std::unique_ptr<Queue> make_queue() = 0;
   virtual std::unique_ptr<Event> make_event(EventUse use) = 0;
   virtual std::unique_ptr<DeviceKernel> make_kernel(const Node& node, KernelChoice choice) = 0;
+
+  /// The driver's plain copy comes first.
+  virtual std::span<const TransferMethod> transfer_methods() const = 0;
+  virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes, Staging kind) = 0;
+  /// Page-locks whole pages that the caller owns, for every device of this kind. Returns null if
+  /// this kind of device cannot.
+  virtual std::unique_ptr<PinnedMemory> pin(std::byte* /*data*/, std::size_t /*bytes*/) {
+    return nullptr;
+  }
+  /// Asks the driver each time: an address may be freed and handed out again.
+  virtual bool is_pinned(const std::byte* /*data*/, std::size_t /*bytes*/) { return false; }
+  /// The model and the driver's version, under which measurements are stored.
+  virtual std::string hardware_key() const = 0;
 };
 
 /// A plane with the buffer that holds it.
@@ -99,6 +138,10 @@ struct OwnedDevicePlane {
 /// Image rows start on 16-byte boundaries, which the tuned kernels are fastest on.
 OwnedDevicePlane allocate_image(Device& device, const Shape& shape);
 OwnedDevicePlane allocate_table(Device& device, const Shape& shape);
+
+/// The stride at which a graph's value is kept on a device.
+std::size_t device_stride(const Graph& graph, ValueId value);
+OwnedDevicePlane allocate_value(Device& device, const Graph& graph, ValueId value);
 
 /// A buffer that holds a copy of `bytes` when this returns.
 std::unique_ptr<Buffer> upload_bytes(Device& device, std::span<const std::byte> bytes);

@@ -8,8 +8,10 @@
 #include "backends/opencl/opencl.hpp"
 #include "core/cpu_limits.hpp"
 #include "core/fail.hpp"
+#include "core/parallel.hpp"
 #include "core/text.hpp"
-#include "exec/device_runner.hpp"
+#include "engine/station.hpp"
+#include "exec/fitting_runner.hpp"
 #include "exec/host_runners.hpp"
 
 namespace pixlane::engine {
@@ -60,14 +62,35 @@ std::string DeviceName::text() const {
   return has_own_memory() ? name + ":" + std::to_string(index) : name;
 }
 
-Device& open_device(DeviceName name) { return backend_of(name.kind).open(name.index); }
+Device& open_device(DeviceName name) {
+  Device* stand_in = stand_in_for(name);
+  return stand_in != nullptr ? *stand_in : backend_of(name.kind).open(name.index);
+}
+
+Placement Placement::from(const Options& options) {
+  require(options.threads >= 0 && options.threads <= max_threads,
+          "threads must be 1 to {}, or 0 for all, not {}", max_threads, options.threads);
+  const DeviceName device = DeviceName::parse(options.device);
+  // The only GPU that `auto` moves to is CUDA's.
+  const transfer::Methods methods = device.kind == Kind::opencl ? transfer::Methods(opencl::methods)
+                                                                : transfer::Methods(cuda::methods);
+  const transfer::Routing routing = transfer::Routing::parse(options.transfer, methods);
+  if (device.has_own_memory()) open_device(device);
+  return {device, options.threads, routing, options.device_memory_limit, options.trace};
+}
 
 std::unique_ptr<Runner> make_runner(std::shared_ptr<const Graph> graph, DeviceName name,
-                                    int threads, KernelChoice choice) {
-  if (name.has_own_memory()) return make_device_runner(std::move(graph), open_device(name), choice);
+                                    const Placement& placement) {
   if (name.kind == Kind::reference) return make_reference_runner(std::move(graph));
-  return make_strip_runner(std::move(graph), threads > 0 ? threads : usable_cpus(),
-                           [](const Node& node) { return cpu::make_kernel(node); });
+  const int threads = placement.threads > 0 ? placement.threads : usable_cpus();
+  if (name.kind == Kind::cpu) {
+    return make_strip_runner(std::move(graph), threads,
+                             [](const Node& node) { return cpu::make_kernel(node); });
+  }
+  Station& station = station_of(open_device(name));
+  const transfer::Policy policy{placement.routing, threads,
+                                station.tree_for(placement.routing.mode, threads), placement.trace};
+  return make_fitting_runner(graph, station.port(), policy, placement.device_memory_limit);
 }
 
 }  // namespace pixlane::engine

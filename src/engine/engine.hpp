@@ -10,6 +10,7 @@
 #include "device/device.hpp"
 #include "exec/runner.hpp"
 #include "primitives/graph.hpp"
+#include "transfer/route.hpp"
 
 namespace pixlane::engine {
 
@@ -31,8 +32,33 @@ struct DeviceName {
 /// saying why, if it is missing.
 Device& open_device(DeviceName name);
 
-/// `name` is not automatic. `threads` of 0 is as many as are usable.
+/// Options, checked and parsed.
+struct Placement {
+  DeviceName device;
+  int threads = 0;  ///< 0 is as many as are usable.
+  transfer::Routing routing = {};
+  std::size_t device_memory_limit = 0;
+  std::shared_ptr<Trace> trace = nullptr;
+
+  /// Throws Error on a bad option, and if a forced device is missing.
+  static Placement from(const Options& options);
+  friend bool operator==(const Placement&, const Placement&) = default;
+};
+
+/// `name` is not automatic.
 std::unique_ptr<Runner> make_runner(std::shared_ptr<const Graph> graph, DeviceName name,
-                                    int threads, KernelChoice choice = KernelChoice::fastest);
+                                    const Placement& placement);
+
+/// For tests: while it lives, `name` means `device`. Pipelines that use it must not outlive it.
+class StandInDevice {
+ public:
+  StandInDevice(DeviceName name, Device& device);
+  ~StandInDevice();
+  StandInDevice(const StandInDevice&) = delete;
+  StandInDevice& operator=(const StandInDevice&) = delete;
+
+ private:
+  Device& device_;
+};
 
 }  // namespace pixlane::engine

@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "core/fail.hpp"
+#include "core/recent.hpp"
 #include "engine/operands.hpp"
 #include "engine/plan.hpp"
-#include "engine/recent.hpp"
 #include "ops/lower.hpp"
 #include "primitives/footprint.hpp"
 
@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t remembered_formats = 8;
 
 struct FormatPlan {
-  FormatPlan(ops::LoweredPipeline lowered, engine::Placement placement)
+  FormatPlan(ops::LoweredPipeline lowered, const engine::Placement& placement)
       : output(lowered.output), plan(std::move(lowered.graph), placement) {}
 
   Format output;
@@ -61,7 +61,7 @@ class Pipeline::State {
   std::vector<Stage> stages_;
   bool reproducible_;
   engine::Placement placement_;
-  engine::Recent<std::pair<Format, Margins>, FormatPlan> plans_{remembered_formats};
+  Recent<std::pair<Format, Margins>, FormatPlan> plans_{remembered_formats};
 };
 
 Pipeline::Pipeline(std::vector<Stage> stages, const Options& options)

@@ -4,26 +4,25 @@
 #include <chrono>
 #include <optional>
 
+#include "core/cpu_limits.hpp"
 #include "core/fail.hpp"
-#include "core/parallel.hpp"
 
 namespace pixlane::engine {
 namespace {
 
 using Kind = DeviceName::Kind;
 
-/// Starting CUDA takes about a third of a second, which only a long job earns back.
-constexpr double long_job_seconds = 1;
-/// The driver's copies from ordinary memory, with room for the kernels.
-constexpr double trip_bytes_per_second = 4e9;
-constexpr double trip_fixed_seconds = 100e-6;
+/// Enough for the online selector to settle.
+constexpr int gpu_trial_frames = 48;
 
-double trip_seconds(std::span<const Operand> inputs, std::span<const Operand> outputs) {
+double trip_seconds(std::span<const Operand> inputs, std::span<const Operand> outputs,
+                    int threads) {
   std::size_t bytes = 0;
   for (const auto operands : {inputs, outputs}) {
     for (const Operand& operand : operands) bytes += operand.plane.shape.bytes();
   }
-  return trip_fixed_seconds + static_cast<double>(bytes) / trip_bytes_per_second;
+  const double bytes_per_second = std::min(6e9 * (threads > 0 ? threads : usable_cpus()), 30e9);
+  return 50e-6 + static_cast<double>(bytes) / bytes_per_second;
 }
 
 /// The GPU that holds an operand, if any does.
@@ -44,16 +43,10 @@ std::optional<DeviceName> home_of(std::span<const Operand> inputs,
 
 }  // namespace
 
-Placement Placement::from(const Options& options) {
-  require(options.threads >= 0 && options.threads <= max_threads,
-          "threads must be 1 to {}, or 0 for all, not {}", max_threads, options.threads);
-  const DeviceName device = DeviceName::parse(options.device);
-  if (device.has_own_memory()) open_device(device);
-  return {device, options.threads};
-}
-
-Plan::Plan(Graph graph, Placement placement)
-    : graph_(std::make_shared<const Graph>(std::move(graph))), placement_(placement) {}
+Plan::Plan(Graph graph, Placement placement, double long_job_seconds)
+    : graph_(std::make_shared<const Graph>(std::move(graph))),
+      placement_(std::move(placement)),
+      long_job_seconds_(long_job_seconds) {}
 
 RunReport Plan::run(std::span<const Operand> inputs, std::span<const Operand> outputs) {
   const DeviceName asked = placement_.device;
@@ -68,29 +61,42 @@ RunReport Plan::run(std::span<const Operand> inputs, std::span<const Operand> ou
                                        : run_on(asked, inputs, outputs);
 }
 
+bool Plan::prefers_gpu(double trip_seconds) const {
+  return !gpu_failed_ && cpu_.best_seconds > trip_seconds &&
+         (gpu_.frames < gpu_trial_frames || gpu_.best_seconds < cpu_.best_seconds);
+}
+
 RunReport Plan::run_automatic(std::span<const Operand> inputs, std::span<const Operand> outputs) {
+  const auto run_timed = [&](Kind kind, Record& record) {
+    const auto start = std::chrono::steady_clock::now();
+    RunReport report = run_on({kind}, inputs, outputs);
+    const double took =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const std::lock_guard lock(mutex_);
+    record.best_seconds = record.frames++ == 0 ? took : std::min(record.best_seconds, took);
+    record.total_seconds += took;
+    return report;
+  };
   std::unique_lock lock(mutex_);
-  if (!gpu_failed_ && cpu_seconds_ >= long_job_seconds &&
-      best_cpu_seconds_ > trip_seconds(inputs, outputs)) {
-    lock.unlock();
+  const bool on_gpu = cpu_.total_seconds >= long_job_seconds_ &&
+                      prefers_gpu(trip_seconds(inputs, outputs, placement_.threads));
+  lock.unlock();
+  if (on_gpu) {
     try {
-      return run_on({Kind::cuda}, inputs, outputs);
+      return run_timed(Kind::cuda, gpu_);
     } catch (const Error& error) {
       lock.lock();
       gpu_failed_ = true;
-      // A failure part way through may already have overwritten the input.
-      const bool in_place = inputs[0].plane.data == outputs[0].plane.data;
-      if (in_place && error.code() == ErrorCode::device_failure) throw;
+      lock.unlock();
+      // A lost device may have written part of the frame. Otherwise nothing has happened to it, but
+      // a forced transfer method must not fail unnoticed.
+      const bool is_forced = placement_.routing.mode == transfer::Routing::Mode::forced;
+      if (error.code() == ErrorCode::device_failure ||
+          (is_forced && error.code() == ErrorCode::out_of_memory))
+        throw;
     }
   }
-  lock.unlock();
-  const auto start = std::chrono::steady_clock::now();
-  RunReport report = run_on({Kind::cpu}, inputs, outputs);
-  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-  lock.lock();
-  best_cpu_seconds_ = cpu_seconds_ == 0 ? took.count() : std::min(best_cpu_seconds_, took.count());
-  cpu_seconds_ += took.count();
-  return report;
+  return run_timed(Kind::cpu, cpu_);
 }
 
 Plan::Prepared Plan::borrow(DeviceName device) {
@@ -104,7 +110,7 @@ Plan::Prepared Plan::borrow(DeviceName device) {
       return prepared;
     }
   }
-  Prepared prepared{device, make_runner(graph_, device, placement_.threads), {}};
+  Prepared prepared{device, make_runner(graph_, device, placement_), {}};
   prepared.kernels = std::make_shared<std::vector<std::string>>(prepared.runner->kernel_names());
   return prepared;
 }
@@ -112,11 +118,11 @@ Plan::Prepared Plan::borrow(DeviceName device) {
 RunReport Plan::run_on(DeviceName device, std::span<const Operand> inputs,
                        std::span<const Operand> outputs) {
   Prepared prepared = borrow(device);  // A runner that throws is not used again.
-  prepared.runner->run(inputs, outputs);
+  const TransferReport transfer = prepared.runner->run(inputs, outputs);
   const auto trips = [&](const Operand& operand) {
     return device.has_own_memory() && operand.memory.kind == Memory::Kind::host ? 1 : 0;
   };
-  RunReport report{device.text(), prepared.kernels, trips(inputs[0]), trips(outputs[0])};
+  RunReport report{device.text(), prepared.kernels, trips(inputs[0]), trips(outputs[0]), transfer};
   const std::lock_guard lock(mutex_);
   idle_.push_back(std::move(prepared));
   return report;

@@ -10,23 +10,29 @@
 
 namespace pixlane {
 
+using DeviceKernels = std::vector<std::unique_ptr<DeviceKernel>>;
+
+DeviceKernels make_kernels(const Graph& graph, Device& device, KernelChoice choice);
+
 /// A graph's kernels on one device, with the buffers between them.
 class DeviceProgram {
  public:
   DeviceProgram(std::shared_ptr<const Graph> graph, Device& device, KernelChoice choice);
 
-  std::vector<std::string> kernel_names() const;
+  std::vector<std::string> kernel_names() const { return names_of(*graph_, kernels_); }
 
   /// Queues the whole graph, on planes that are on the device and do not overlap. Calls may follow
   /// each other on one queue without a wait.
   void enqueue(Queue& queue, std::span<const DevicePlane> inputs,
                std::span<const DevicePlane> outputs);
 
- private:
-  void allocate_intermediates(Device& device);
+  /// Sets the planes for enqueue_node.
+  void bind(std::span<const DevicePlane> inputs, std::span<const DevicePlane> outputs);
+  void enqueue_node(Queue& queue, int index, RowRange rows);
 
+ private:
   std::shared_ptr<const Graph> graph_;
-  std::vector<std::unique_ptr<DeviceKernel>> kernels_;
+  DeviceKernels kernels_;
   std::vector<OwnedDevicePlane> intermediates_;
   std::vector<DevicePlane> planes_;  ///< By value.
 };

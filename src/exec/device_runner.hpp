@@ -1,15 +1,60 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <optional>
 
-#include "device/device.hpp"
+#include "exec/device_program.hpp"
+#include "exec/overlap.hpp"
 #include "exec/runner.hpp"
+#include "transfer/navigator.hpp"
 
 namespace pixlane {
 
-/// Uploads the inputs that are on the host, runs the whole graph, and downloads the outputs that
-/// belong on the host. Operands in device memory are on `device`, and may overlap.
-std::unique_ptr<Runner> make_device_runner(std::shared_ptr<const Graph> graph, Device& device,
-                                           KernelChoice choice);
+/// Holds whole frames on the device: one upload of the inputs that are on the host, and one
+/// download of the outputs that belong there, overlapped with the kernels. Operands in device
+/// memory are on this device, and may overlap.
+class DeviceRunner final : public Runner {
+ public:
+  DeviceRunner(std::shared_ptr<const Graph> graph, transfer::Port& port,
+               const transfer::Policy& policy);
+
+  std::vector<std::string> kernel_names() const override { return program_.kernel_names(); }
+  TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs) override {
+    return run(inputs, outputs, std::nullopt);
+  }
+  /// With `route`, the policy is not asked.
+  TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs,
+                     const std::optional<transfer::Route>& route);
+
+  /// Gets the device memory that a run on these operands needs. If that throws, nothing has
+  /// happened.
+  void bind(std::span<const Operand> inputs, std::span<const Operand> outputs);
+
+ private:
+  DevicePlane copy_for(ValueId value);
+  void list_cargo(std::span<const Operand> inputs, std::span<const Operand> outputs);
+  /// The upload that only this output's node reads, and only to copy it; or -1.
+  int repeated_upload(ValueId output) const;
+  int plan_steps(transfer::Route& route);
+  bool enqueue_step(Queue& queue, int step, std::span<const Operand> inputs);
+
+  std::shared_ptr<const Graph> graph_;
+  Device& device_;
+  DeviceProgram program_;
+  std::vector<OwnedDevicePlane> copies_;  ///< By value: inputs and outputs, made on first need.
+  transfer::Navigator navigator_;
+  std::map<int, Overlap> overlaps_;  ///< By the number of slices.
+
+  // The present run.
+  std::vector<DevicePlane> inputs_;
+  std::vector<DevicePlane> outputs_;
+  std::vector<transfer::Cargo> uploads_;
+  std::vector<transfer::Cargo> downloads_;
+  std::vector<int> uploaded_inputs_;     ///< What each upload is.
+  std::vector<int> downloaded_outputs_;  ///< What each download is.
+  std::vector<bool> is_relayed_;         ///< By value.
+  const Overlap* overlap_ = nullptr;
+};
 
 }  // namespace pixlane

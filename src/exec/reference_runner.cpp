@@ -17,7 +17,7 @@ class ReferenceRunner final : public Runner {
     return names;
   }
 
-  void run(std::span<const Operand> inputs, std::span<const Operand> outputs) override {
+  TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs) override {
     std::vector<HostPlane> planes;
     std::vector<OwnedHostPlane> results;
     for (const Operand& input : inputs) planes.push_back(input.plane);
@@ -33,6 +33,7 @@ class ReferenceRunner final : public Runner {
       const HostPlane& result = planes[graph_->outputs()[index]];
       copy_rows(result, outputs[index].plane, {0, result.shape.height});
     }
+    return {};
   }
 
  private:

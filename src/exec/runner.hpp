@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <pixlane/frame.hpp>
+#include <pixlane/transfer.hpp>
 
 #include "core/plane.hpp"
 
@@ -26,7 +27,7 @@ class Runner {
 
   /// Returns when the outputs are written. In host memory, either each output is the very plane
   /// that the input of the same index is, or nothing overlaps.
-  virtual void run(std::span<const Operand> inputs, std::span<const Operand> outputs) = 0;
+  virtual TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs) = 0;
 };
 
 }  // namespace pixlane

@@ -1,9 +1,9 @@
-#include <array>
 #include <cstring>
 #include <optional>
 
 #include "core/parallel.hpp"
 #include "exec/host_runners.hpp"
+#include "exec/storage.hpp"
 #include "exec/strip_worker.hpp"
 #include "primitives/footprint.hpp"
 
@@ -21,38 +21,18 @@ class StripRunner final : public Runner {
  public:
   StripRunner(std::shared_ptr<const Graph> graph, int threads,
               FunctionRef<std::unique_ptr<HostKernel>(const Node&)> make_kernel)
-      : graph_(std::move(graph)),
-        threads_(threads),
-        stored_(graph_->value_count()),
-        own_(graph_->value_count()) {
+      : graph_(std::move(graph)), threads_(threads), storage_(*graph_) {
     for (const Node& node : graph_->nodes()) kernels_.push_back(make_kernel(node));
     for (ValueId value = 0; value < graph_->value_count(); ++value) {
       band_edges_.emplace_back(graph_->shape(value));
     }
   }
 
-  std::vector<std::string> kernel_names() const override {
-    std::vector<std::string> names;
-    for (std::size_t index = 0; index < kernels_.size(); ++index) {
-      names.push_back(node_name(graph_->nodes()[index]) + "/" + kernels_[index]->variant());
-    }
-    return names;
-  }
+  std::vector<std::string> kernel_names() const override { return names_of(*graph_, kernels_); }
 
-  void run(std::span<const Operand> inputs, std::span<const Operand> outputs) override {
-    const bool in_place = inputs[0].plane.data == outputs[0].plane.data;
-    std::optional<Schedule>& schedule = schedules_[in_place ? 1 : 0];
-    if (!schedule) schedule = make_schedule(*graph_, in_place);
-    for (ValueId value = 0; value < graph_->value_count(); ++value) {
-      const Home home = schedule->homes[value];
-      if (home.kind == Home::Kind::input) stored_[value] = inputs[home.plane].plane;
-      if (home.kind == Home::Kind::output) stored_[value] = outputs[home.plane].plane;
-      if (home.kind == Home::Kind::own) {
-        if (!own_[value]) own_[value].emplace(graph_->shape(value));
-        stored_[value] = own_[value]->plane;
-      }
-    }
-    for (const Pass& pass : schedule->passes) run_pass(pass);
+  TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs) override {
+    for (const Pass& pass : storage_.assign(inputs, outputs).passes) run_pass(pass);
+    return {};
   }
 
  private:
@@ -69,9 +49,9 @@ class StripRunner final : public Runner {
     while (std::ssize(state_) < banding.threads)
       state_.push_back(std::make_unique<Thread>(*graph_));
     for (const ValueId source : pass.overwritten) save_band_edges(source, banding);
-    const Sweep sweep{*graph_, kernels_, pass, banding, stored_, band_edges_};
+    const Sweep sweep{*graph_, kernels_, pass, banding, storage_.planes(), band_edges_};
     const Node& last = graph_->producer(pass.targets.back());
-    const HostPlane& target = stored_[last.output];
+    const HostPlane& target = storage_.planes()[last.output];
     if (accumulates(last)) std::memset(target.data, 0, target.shape.bytes());
     const bool counts_apart = last.as<primitives::Histogram>() != nullptr;
     for (const auto& thread : state_) thread->has_counted = false;
@@ -101,7 +81,7 @@ class StripRunner final : public Runner {
   /// to rows at the frame's ends that it may have overwritten itself.
   void save_band_edges(ValueId source, const Banding& banding) {
     RowCache& edges = band_edges_[source];
-    const HostPlane& plane = stored_[source];
+    const HostPlane& plane = storage_.planes()[source];
     edges.clear();
     if (banding.reach == 0) return;
     for (int index = 0; index < banding.band_count(); ++index) {
@@ -116,10 +96,8 @@ class StripRunner final : public Runner {
   std::shared_ptr<const Graph> graph_;
   int threads_;
   std::vector<std::unique_ptr<HostKernel>> kernels_;  ///< By node.
-  std::array<std::optional<Schedule>, 2> schedules_;  ///< Apart, and in place.
-  std::vector<HostPlane> stored_;                     ///< By value, as are the next two.
-  std::vector<std::optional<OwnedHostPlane>> own_;
-  std::vector<RowCache> band_edges_;
+  Storage storage_;
+  std::vector<RowCache> band_edges_;  ///< By value.
   std::vector<std::unique_ptr<Thread>> state_;
 };
 

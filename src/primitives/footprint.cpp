@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/integer_math.hpp"
+#include "primitives/arithmetic.hpp"
+
 namespace pixlane {
 
 using namespace primitives;
@@ -15,6 +18,29 @@ bool makes_table(const Node& node) { return accumulates(node) || reads_table(nod
 bool reads_table(const Node& node, int input) {
   if (input == 0) return node.as<EqualizeTable>() != nullptr || node.as<ClaheTables>() != nullptr;
   return node.as<Lookup>() != nullptr || node.as<ClaheBlend>() != nullptr;
+}
+
+RowRange table_rows_begun(const Node& node, RowRange work) {
+  if (const auto* counts = node.as<TileCounts>()) {
+    const int height = counts->grid.tile_height;
+    return {divide_up(work.begin, height), divide_up(work.end, height)};
+  }
+  return {0, accumulates(node) && work.begin == 0 ? node.shape.height : 0};
+}
+
+RowRange table_rows_used(const Node& node, RowRange work) {
+  if (const auto* counts = node.as<TileCounts>()) {
+    const int height = counts->grid.tile_height;
+    return {work.begin / height, divide_up(work.end, height)};
+  }
+  if (const auto* blend = node.as<ClaheBlend>()) {
+    const auto at = [&](int y) {
+      return tile_position(y, blend->inverse_tile_height, blend->grid.tiles_y);
+    };
+    return {at(work.begin).first, at(work.end - 1).second + 1};
+  }
+  if (node.as<ClaheTables>() != nullptr) return work;
+  return {0, accumulates(node) ? node.shape.height : 1};
 }
 
 int work_rows(const Node& node) {

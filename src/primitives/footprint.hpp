@@ -11,6 +11,12 @@ bool reads_table(const Node& node, int input);
 /// Histogram and TileCounts add to a table, which the executor clears first.
 bool accumulates(const Node& node);
 
+/// The rows of an accumulating node's table that `work` is the first to add to.
+RowRange table_rows_begun(const Node& node, RowRange work);
+
+/// The rows of a table that `work` adds to, if the node accumulates, or else reads.
+RowRange table_rows_used(const Node& node, RowRange work);
+
 /// A kernel is called on ranges of rows below this: its output's rows or, if it accumulates, the
 /// rows that it counts (for TileCounts, with the padding).
 int work_rows(const Node& node);

@@ -59,6 +59,16 @@ class Graph {
 /// The primitive and the type it reads, such as "bilateral_u8".
 std::string node_name(const Node& node);
 
+/// Each node and what implements it, such as "bilateral_u8/avx2".
+template <class Kernels>
+std::vector<std::string> names_of(const Graph& graph, const Kernels& kernels) {
+  std::vector<std::string> names;
+  for (const Node& node : graph.nodes()) {
+    names.push_back(node_name(node) + "/" + kernels[names.size()]->variant());
+  }
+  return names;
+}
+
 /// A Shuffle that repeats its one input unchanged.
 bool is_plain_copy(const Node& node);
 

@@ -14,6 +14,7 @@ target_sources(pixlane PRIVATE
   kernels/dense_tensor.cu
   kernels/float_tile.cu
   kernels/histogram_lanes.cu
+  kernels/mover.cu
   kernels/portable.cu
   kernels/separable_tensor.cu
   kernels/words.cu)

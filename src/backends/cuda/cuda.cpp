@@ -1,9 +1,12 @@
 #include "backends/cuda/cuda.hpp"
 
+#include <fstream>
+
 #include "backends/cuda/cuda_kernel.hpp"
 #include "backends/cuda/cuda_queue.hpp"
 #include "backends/cuda/kernels/entry_points.hpp"
 #include "core/fail.hpp"
+#include "core/integer_math.hpp"
 
 namespace pixlane::cuda {
 namespace {
@@ -22,6 +25,48 @@ class CudaBuffer final : public Buffer {
 
  private:
   void* pointer_ = nullptr;
+};
+
+/// A refusal to lock pages says nothing about the GPU's health, so it is not a device failure.
+void check_pinning(cudaError_t status, std::size_t bytes) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  fail(ErrorCode::out_of_memory, "CUDA could not pin {} bytes of host memory: {}", bytes,
+       cudaGetErrorString(status));
+}
+
+/// Pages that are locked in place, and perhaps owned.
+class RegisteredMemory final : public PinnedMemory {
+ public:
+  RegisteredMemory(std::byte* data, std::size_t bytes, HostBytes owned = nullptr)
+      : owned_(std::move(owned)), data_(data) {
+    check_pinning(cudaHostRegister(data, bytes, cudaHostRegisterPortable | cudaHostRegisterMapped),
+                  bytes);
+  }
+  ~RegisteredMemory() override { cudaHostUnregister(data_); }
+  RegisteredMemory(const RegisteredMemory&) = delete;
+  RegisteredMemory& operator=(const RegisteredMemory&) = delete;
+
+  std::byte* data() const override { return data_; }
+
+ private:
+  HostBytes owned_;
+  std::byte* data_;
+};
+
+class WriteCombinedMemory final : public PinnedMemory {
+ public:
+  explicit WriteCombinedMemory(std::size_t bytes) {
+    check_pinning(cudaHostAlloc(&data_, bytes, cudaHostAllocWriteCombined), bytes);
+  }
+  ~WriteCombinedMemory() override { cudaFreeHost(data_); }
+  WriteCombinedMemory(const WriteCombinedMemory&) = delete;
+  WriteCombinedMemory& operator=(const WriteCombinedMemory&) = delete;
+
+  std::byte* data() const override { return static_cast<std::byte*>(data_); }
+
+ private:
+  void* data_ = nullptr;
 };
 
 class CudaDevice final : public Device {
@@ -48,6 +93,41 @@ class CudaDevice final : public Device {
   }
   std::unique_ptr<DeviceKernel> make_kernel(const Node& node, KernelChoice choice) override {
     return cuda::make_kernel(node, choice, *this, gpu_);
+  }
+
+  std::span<const TransferMethod> transfer_methods() const override { return methods; }
+
+  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes, Staging kind) override {
+    const CurrentDevice current(gpu_.ordinal);
+    if (kind == Staging::write_combined) return std::make_unique<WriteCombinedMemory>(bytes);
+    // Unlike cudaHostAlloc's, this memory gets huge pages, which the copying threads are faster on.
+    HostBytes pages = allocate_pages(bytes);
+    std::byte* const data = pages.get();
+    return std::make_unique<RegisteredMemory>(data, round_up(bytes, page_bytes()),
+                                              std::move(pages));
+  }
+
+  std::unique_ptr<PinnedMemory> pin(std::byte* data, std::size_t bytes) override {
+    const CurrentDevice current(gpu_.ordinal);
+    return std::make_unique<RegisteredMemory>(data, bytes);
+  }
+
+  bool is_pinned(const std::byte* data, std::size_t bytes) override {
+    const CurrentDevice current(gpu_.ordinal);
+    const auto is_locked = [](const std::byte* address) {
+      cudaPointerAttributes attributes{};
+      return cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
+             attributes.type == cudaMemoryTypeHost && attributes.devicePointer != nullptr;
+    };
+    return is_locked(data) && is_locked(data + bytes - 1);
+  }
+
+  std::string hardware_key() const override {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    std::string release;
+    std::ifstream("/sys/module/nvidia/version") >> release;
+    return fmt::format("{}, CUDA {}, driver {}", info_.name, driver, release);
   }
 
  private:

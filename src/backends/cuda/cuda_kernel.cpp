@@ -7,6 +7,7 @@
 #include "backends/portable/portable_kernel.hpp"
 #include "backends/portable/recipe.hpp"
 #include "core/integer_math.hpp"
+#include "primitives/footprint.hpp"
 
 namespace pixlane::cuda {
 namespace {
@@ -26,7 +27,7 @@ void launch_portable(int ordinal, Queue& queue, portable::Launch launch) {
 class TunedKernel final : public DeviceKernel {
  public:
   TunedKernel(const Node& node, Variant variant, Device& device, const Gpu& gpu)
-      : variant_(std::move(variant)), ordinal_(gpu.ordinal) {
+      : node_(node), variant_(std::move(variant)), ordinal_(gpu.ordinal) {
     const CurrentDevice current(ordinal_);
     if (!variant_.weights.empty()) weights_ = upload_bytes(device, variant_.weights);
     // The limit belongs to the function, which other nodes share, so it is always the largest.
@@ -57,8 +58,10 @@ class TunedKernel final : public DeviceKernel {
               RowRange rows) override {
     const CurrentDevice current(ordinal_);
     if (rows.begin == 0) ++args_.epoch;
-    if (rows.begin == 0 && variant_.needs_cleared_table) {
-      check(cudaMemsetAsync(row_of(output, 0), 0, output.shape.bytes(), stream_of(queue)),
+    const RowRange fresh = table_rows_begun(node_, rows);
+    if (variant_.needs_cleared_table && !fresh.empty()) {
+      check(cudaMemsetAsync(row_of(output, fresh.begin), 0, fresh.size() * output.shape.row_bytes(),
+                            stream_of(queue)),
             "clear a table");
     }
     for (std::size_t index = 0; index < inputs.size(); ++index) {
@@ -85,6 +88,7 @@ class TunedKernel final : public DeviceKernel {
   }
 
  private:
+  const Node& node_;
   Variant variant_;
   int ordinal_;
   bool starts_early_ = false;  ///< See await_earlier_kernels.

@@ -1,8 +1,12 @@
 #include "backends/cuda/cuda_queue.hpp"
 
+#include <algorithm>
 #include <limits>
+#include <utility>
 
+#include "backends/cuda/kernels/entry_points.hpp"
 #include "backends/cuda/runtime.hpp"
+#include "core/integer_math.hpp"
 
 namespace pixlane::cuda {
 namespace {
@@ -19,6 +23,13 @@ class CudaEvent final : public Event {
   CudaEvent& operator=(const CudaEvent&) = delete;
 
   void wait() override { check(cudaEventSynchronize(handle), "finish its work"); }
+
+  bool is_reached() override {
+    const cudaError_t status = cudaEventQuery(handle);
+    if (status == cudaErrorNotReady) return false;
+    check(status, "finish its work");
+    return true;
+  }
 
   double seconds_since(const Event& earlier) const override {
     float milliseconds = 0;
@@ -41,12 +52,11 @@ class CudaQueue final : public Queue {
   CudaQueue(const CudaQueue&) = delete;
   CudaQueue& operator=(const CudaQueue&) = delete;
 
-  void upload(const HostPlane& from, const DevicePlane& to, RowRange rows) override {
-    copy(row_of(to, rows.begin), to.stride, from.row(rows.begin), from.stride, from.shape, rows);
-  }
-
-  void download(const DevicePlane& from, const HostPlane& to, RowRange rows) override {
-    copy(to.row(rows.begin), to.stride, row_of(from, rows.begin), from.stride, to.shape, rows);
+  void relay(const HostPlane& from, const HostPlane& to, RowRange rows) override {
+    const CurrentDevice current(ordinal_);
+    move_by_kernel({mapped(to.row(rows.begin)), to.stride, mapped(from.row(rows.begin)),
+                    from.stride, static_cast<std::int64_t>(from.shape.row_bytes()), rows.size(),
+                    true});
   }
 
   void record(Event& event) override {
@@ -62,26 +72,66 @@ class CudaQueue final : public Queue {
   void* native_handle() const override { return stream_; }
 
  private:
-  void copy(std::byte* to, std::ptrdiff_t to_stride, const std::byte* from,
-            std::ptrdiff_t from_stride, const Shape& shape, RowRange rows) {
+  void copy(Direction direction, const HostPlane& host, const DevicePlane& device, RowRange rows,
+            Link link) override {
     const CurrentDevice current(ordinal_);
-    const auto width = static_cast<std::ptrdiff_t>(shape.row_bytes());
-    const auto is_pitch = [&](std::ptrdiff_t stride) {
-      return stride >= width && stride <= std::numeric_limits<int>::max();
-    };
-    const auto copy_run = [&](int y, std::ptrdiff_t bytes) {
-      check(cudaMemcpyAsync(to + y * to_stride, from + y * from_stride, bytes, cudaMemcpyDefault,
-                            stream_),
-            "copy a frame");
-    };
-    if (to_stride == width && from_stride == width) {
-      copy_run(0, width * rows.size());
-    } else if (is_pitch(to_stride) && is_pitch(from_stride)) {
-      check(cudaMemcpy2DAsync(to, to_stride, from, from_stride, width, rows.size(),
-                              cudaMemcpyDefault, stream_),
-            "copy a frame");
+    std::byte* const near =
+        link == Link::kernel ? mapped(host.row(rows.begin)) : host.row(rows.begin);
+    std::byte* const far = row_of(device, rows.begin);
+    const auto bytes = static_cast<std::int64_t>(host.shape.row_bytes());
+    const MoveArgs move =
+        direction == Direction::up
+            ? MoveArgs{far, device.stride, near, host.stride, bytes, rows.size(), true}
+            : MoveArgs{near, host.stride, far, device.stride, bytes, rows.size(), false};
+    if (link == Link::kernel) {
+      move_by_kernel(move);
     } else {
-      for (int y = 0; y < rows.size(); ++y) copy_run(y, width);
+      move_by_driver(move);
+    }
+  }
+
+  static std::byte* mapped(std::byte* host) {
+    void* pointer = nullptr;
+    check(cudaHostGetDevicePointer(&pointer, host, 0), "map a frame");
+    return static_cast<std::byte*>(pointer);
+  }
+
+  /// Rows with no gap between them are one long row.
+  static MoveArgs joined(MoveArgs move) {
+    if (move.to_stride == move.row_bytes && move.from_stride == move.row_bytes) {
+      move.row_bytes *= std::exchange(move.rows, 1);
+    }
+    return move;
+  }
+
+  void move_by_kernel(const MoveArgs& rows) {
+    MoveArgs move = joined(rows);
+    const std::int64_t blocks =
+        divide_up<std::int64_t>(move.row_bytes * move.rows, 16 * mover::threads);
+    void* parameter = &move;
+    static const int most =
+        getenv("MOVE_BLOCKS") ? atoi(getenv("MOVE_BLOCKS")) : mover::most_blocks;
+    check(cudaLaunchKernel(mover::kernel(),
+                           static_cast<unsigned>(std::min<std::int64_t>(blocks, most)),
+                           mover::threads, &parameter, 0, stream_),
+          "move a frame");
+  }
+
+  void move_by_driver(const MoveArgs& rows) {
+    const MoveArgs move = joined(rows);
+    const auto is_pitch = [&](std::int64_t stride) {
+      return stride >= move.row_bytes && stride <= std::numeric_limits<int>::max();
+    };
+    if (move.rows > 1 && is_pitch(move.to_stride) && is_pitch(move.from_stride)) {
+      check(cudaMemcpy2DAsync(move.to, move.to_stride, move.from, move.from_stride, move.row_bytes,
+                              move.rows, cudaMemcpyDefault, stream_),
+            "copy a frame");
+      return;
+    }
+    for (int y = 0; y < move.rows; ++y) {
+      check(cudaMemcpyAsync(move.to + y * move.to_stride, move.from + y * move.from_stride,
+                            move.row_bytes, cudaMemcpyDefault, stream_),
+            "copy a frame");
     }
   }
 

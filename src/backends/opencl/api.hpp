@@ -18,16 +18,20 @@ namespace pixlane::opencl {
   X(clCreateKernel)               \
   X(clCreateProgramWithSource)    \
   X(clEnqueueBarrierWithWaitList) \
+  X(clEnqueueCopyBufferRect)      \
+  X(clEnqueueMapBuffer)           \
   X(clEnqueueMarkerWithWaitList)  \
   X(clEnqueueNDRangeKernel)       \
   X(clEnqueueReadBuffer)          \
   X(clEnqueueReadBufferRect)      \
+  X(clEnqueueUnmapMemObject)      \
   X(clEnqueueWriteBuffer)         \
   X(clEnqueueWriteBufferRect)     \
   X(clFinish)                     \
   X(clFlush)                      \
   X(clGetDeviceIDs)               \
   X(clGetDeviceInfo)              \
+  X(clGetEventInfo)               \
   X(clGetEventProfilingInfo)      \
   X(clGetPlatformIDs)             \
   X(clGetProgramBuildInfo)        \

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "backends/opencl/opencl.hpp"
 #include "backends/opencl/opencl_queue.hpp"
 #include "backends/opencl/program.hpp"
 #include "backends/portable/portable_kernel.hpp"
@@ -16,6 +17,34 @@ class OpenclBuffer final : public Buffer {
 
  private:
   Owned<cl_mem> memory_;
+};
+
+/// A buffer in host memory that stays mapped. Drivers page-lock these, and copy fastest from them.
+class HostAllocatedMemory final : public PinnedMemory {
+ public:
+  HostAllocatedMemory(cl_context context, std::unique_ptr<Queue> queue, std::size_t bytes)
+      : queue_(std::move(queue)),
+        memory_(create("allocate a staging buffer", api().clCreateBuffer, context,
+                       cl_mem_flags{CL_MEM_ALLOC_HOST_PTR}, bytes, nullptr)) {
+    cl_int status = CL_SUCCESS;
+    data_ = api().clEnqueueMapBuffer(handle_of(*queue_), memory_.get(), CL_TRUE,
+                                     CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr,
+                                     &status);
+    check(status == CL_MAP_FAILURE ? CL_OUT_OF_HOST_MEMORY : status, "map a staging buffer");
+  }
+  ~HostAllocatedMemory() override {
+    api().clEnqueueUnmapMemObject(handle_of(*queue_), memory_.get(), data_, 0, nullptr, nullptr);
+    api().clFinish(handle_of(*queue_));
+  }
+  HostAllocatedMemory(const HostAllocatedMemory&) = delete;
+  HostAllocatedMemory& operator=(const HostAllocatedMemory&) = delete;
+
+  std::byte* data() const override { return static_cast<std::byte*>(data_); }
+
+ private:
+  std::unique_ptr<Queue> queue_;
+  Owned<cl_mem> memory_;
+  void* data_ = nullptr;
 };
 
 class OpenclDevice final : public Device {
@@ -43,6 +72,14 @@ class OpenclDevice final : public Device {
       program_.launch(handle_of(queue), launch);
     });
   }
+
+  std::span<const TransferMethod> transfer_methods() const override { return methods; }
+
+  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes, Staging /*kind*/) override {
+    return std::make_unique<HostAllocatedMemory>(context_.get(), make_queue(), bytes);
+  }
+
+  std::string hardware_key() const override { return info_.name + ", " + info_.detail; }
 
  private:
   cl_device_id id_;

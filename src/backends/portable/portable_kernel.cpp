@@ -36,8 +36,8 @@ class PortableKernel final : public DeviceKernel {
 
   void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output,
               RowRange rows) override {
-    if (accumulates(node_) && rows.begin == 0) {
-      run(queue, Body::clear_table, Item::table_word, {}, output, {0, output.shape.height});
+    if (const RowRange fresh = table_rows_begun(node_, rows); !fresh.empty()) {
+      run(queue, Body::clear_table, Item::table_word, {}, output, fresh);
     }
     DevicePlane typed_output = output;
     typed_output.shape.type = recipe_.entry_type.value_or(output.shape.type);

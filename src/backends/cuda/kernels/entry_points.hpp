@@ -1,6 +1,7 @@
 // What the host needs to launch the CUDA kernels. The .cu files include this as C++17.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "backends/portable/launch.hpp"
@@ -35,6 +36,24 @@ struct TunedArgs {
 using KernelAddress = const void*;
 
 KernelAddress portable_kernel(portable::Body body);
+
+/// Rows to move, of which one side or both are in mapped host memory.
+struct MoveArgs {
+  std::byte* to;
+  std::int64_t to_stride;
+  const std::byte* from;
+  std::int64_t from_stride;
+  std::int64_t row_bytes;
+  int rows;
+  bool reads_host;  ///< Otherwise only `to` is on the host.
+};
+
+namespace mover {
+inline constexpr int threads = 256;
+/// Enough loads in flight to fill the link, while most of the GPU stays free for filters.
+inline constexpr int most_blocks = 64;
+KernelAddress kernel();
+}  // namespace mover
 
 /// FixedDense on tensor cores. Tiles are in bytes.
 namespace dense_tensor {

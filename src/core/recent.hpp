@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace pixlane::engine {
+namespace pixlane {
 
 /// The values of the keys used last. Safe to use from several threads at once.
 template <class Key, class Value>
@@ -41,4 +41,4 @@ class Recent {
   std::vector<Entry> entries_;  ///< The latest first.
 };
 
-}  // namespace pixlane::engine
+}  // namespace pixlane

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "exec/runner.hpp"
+#include "transfer/navigator.hpp"
+
+namespace pixlane {
+
+/// Runs whole frames, or tiles them where they need more than `memory_limit` (unless that is 0) or
+/// than the device can give.
+std::unique_ptr<Runner> make_fitting_runner(const std::shared_ptr<const Graph>& graph,
+                                            transfer::Port& port, const transfer::Policy& policy,
+                                            std::size_t memory_limit);
+
+}  // namespace pixlane

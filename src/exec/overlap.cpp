@@ -1,0 +1,60 @@
+#include "exec/overlap.hpp"
+
+#include <algorithm>
+
+#include "core/integer_math.hpp"
+#include "primitives/footprint.hpp"
+
+namespace pixlane {
+namespace {
+
+/// How much of its work a node can do when `ready` rows of each value exist.
+int reachable_rows(const Node& node, const std::vector<int>& ready) {
+  int rows = work_rows(node);
+  for (int input = 0; input < std::ssize(node.inputs); ++input) {
+    const int have = ready[node.inputs[input]];
+    if (have == node.input_shapes[input].height) continue;
+    const RowsRead first = rows_read(node, {0, 1});
+    // Above the top, a border reads the last rows (wrap), or as many rows down.
+    const bool top_is_ready =
+        first.rows.begin >= 0 || (first.border != Border::wrap && -first.rows.begin < have);
+    if (reads_table(node, input) || !top_is_ready) return 0;
+    rows = std::min(rows, std::max(have - first.rows.end + 1, 0));
+  }
+  return rows;
+}
+
+}  // namespace
+
+Overlap plan_overlap(const Graph& graph, int slices) {
+  Overlap overlap{0, std::vector<Overlap::Ends>(graph.value_count()),
+                  std::vector<Overlap::Ends>(graph.outputs().size())};
+  std::vector<int> ready(graph.value_count());
+  for (bool finished = false; !finished; ++overlap.steps) {
+    const std::int64_t uploaded = std::min(overlap.steps + 1, slices);
+    for (ValueId input = 0; input < graph.input_count(); ++input) {
+      ready[input] = static_cast<int>(graph.shape(input).height * uploaded / slices);
+      overlap.values[input].push_back(ready[input]);
+    }
+    for (const Node& node : graph.nodes()) {
+      const int rows = reachable_rows(node, ready);
+      overlap.values[node.output].push_back(rows);
+      ready[node.output] = rows == work_rows(node) ? node.shape.height
+                           : makes_table(node)     ? 0
+                                                   : rows;
+    }
+    finished = uploaded == slices;
+    for (std::size_t index = 0; index < overlap.downloads.size(); ++index) {
+      const ValueId output = graph.outputs()[index];
+      const int height = graph.shape(output).height;
+      Overlap::Ends& ends = overlap.downloads[index];
+      // Half as much again as a slice, so that a window's last rows need no step of their own.
+      const int most = graph.is_table(output) ? height : divide_up(3 * height, 2 * slices);
+      ends.push_back(std::min(ready[output], (ends.empty() ? 0 : ends.back()) + most));
+      finished = finished && ends.back() == height;
+    }
+  }
+  return overlap;
+}
+
+}  // namespace pixlane

@@ -1,0 +1,117 @@
+#include "transfer/decision_tree.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <tuple>
+
+#include "core/fail.hpp"
+
+namespace pixlane::transfer {
+namespace {
+
+constexpr std::size_t smallest_bytes = 4096;
+
+struct Contender {
+  Route route;
+  std::vector<double> seconds = {};
+
+  double median() const { return seconds[(seconds.size() - 1) / 2]; }
+};
+
+/// Times the routes in rounds, in which the slow get no more turns. Returns them fastest first.
+std::vector<Contender> race(const std::vector<Route>& routes, const Situation& situation,
+                            TripTimer time) {
+  constexpr double hopeless = 2.5;
+  std::vector<Contender> contenders;
+  double best = 0;
+  for (const Route& route : routes) {
+    if (best != 0 && estimate_seconds(route, situation) > hopeless * best) continue;
+    try {
+      time(route, situation);  // Pays for its buffers.
+      contenders.push_back({route, {time(route, situation)}});
+      best = best == 0 ? contenders.back().median() : std::min(best, contenders.back().median());
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::out_of_memory) throw;
+    }
+  }
+  const int rounds = std::clamp(static_cast<int>(2e-3 / std::max(best, 1e-6)), 4, 14);
+  for (int round = 0; round < rounds && !contenders.empty(); ++round) {
+    for (Contender& contender : contenders) {
+      if (contender.median() > (round < 2 ? hopeless : 1.3) * best) continue;
+      const double seconds = time(contender.route, situation);
+      contender.seconds.insert(
+          std::upper_bound(contender.seconds.begin(), contender.seconds.end(), seconds), seconds);
+    }
+    std::stable_sort(contenders.begin(), contenders.end(),
+                     [](auto& a, auto& b) { return a.median() < b.median(); });
+    best = contenders[0].median();
+  }
+  return contenders;
+}
+
+/// The winner, and the best route of each other family. Calibration times bare copies on a quiet
+/// machine; a filter favours slices, and a busy machine a single thread.
+std::vector<Route> shortlist(const std::vector<Contender>& ranked) {
+  const auto family = [](const Route& route) {
+    return std::tuple(route.up, route.down, route.slices > 1, route.threads > 1);
+  };
+  std::vector<Route> routes;
+  for (const Contender& contender : ranked) {
+    if (std::none_of(routes.begin(), routes.end(),
+                     [&](const Route& kept) { return family(kept) == family(contender.route); })) {
+      routes.push_back(contender.route);
+    }
+  }
+  return routes;
+}
+
+}  // namespace
+
+std::string_view to_string(MemoryKind memory) {
+  if (memory == MemoryKind::device) return "device";
+  return memory == MemoryKind::pinned ? "pinned" : "ordinary";
+}
+
+const DecisionTree::Leaf* DecisionTree::find(const Situation& situation) const {
+  for (const Branch& branch : branches) {
+    if (branch.source != situation.source || branch.destination != situation.destination) continue;
+    for (const Leaf& leaf : branch.leaves) {
+      if (situation.bytes <= leaf.up_to_bytes || &leaf == &branch.leaves.back()) return &leaf;
+    }
+  }
+  return nullptr;
+}
+
+std::string DecisionTree::describe() const {
+  std::string text;
+  for (const Branch& branch : branches) {
+    text +=
+        fmt::format("{} to {} memory\n", to_string(branch.source), to_string(branch.destination));
+    for (const Leaf& leaf : branch.leaves) {
+      const std::string sizes = &leaf == &branch.leaves.back()
+                                    ? "larger"
+                                    : fmt::format("up to {} KiB", leaf.up_to_bytes / 1024);
+      text += fmt::format("  {:<16} {}\n", sizes, pixlane::to_string(leaf.routes[0].report()));
+    }
+  }
+  return text;
+}
+
+DecisionTree::Branch calibrate_branch(Methods methods, const Situation& ends, TripTimer time) {
+  DecisionTree::Branch branch{ends.source, ends.destination, {}};
+  Situation situation = ends;
+  for (situation.bytes = smallest_bytes; situation.bytes <= ends.bytes; situation.bytes *= 2) {
+    const std::vector<Route> routes =
+        shortlist(race(candidate_routes(methods, situation), situation, time));
+    if (routes.empty()) break;
+    if (branch.leaves.empty() || branch.leaves.back().routes[0] != routes[0])
+      branch.leaves.push_back({0, routes});
+    // Halfway, in ratio, to the next size.
+    branch.leaves.back().up_to_bytes =
+        static_cast<std::size_t>(static_cast<double>(situation.bytes) * std::numbers::sqrt2);
+    branch.leaves.back().routes = routes;
+  }
+  return branch;
+}
+
+}  // namespace pixlane::transfer

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "transfer/route.hpp"
+
+namespace pixlane::transfer {
+
+/// What calibration found. It branches on the memory at each end, which includes the direction, and
+/// then on the size.
+struct DecisionTree {
+  struct Leaf {
+    std::size_t up_to_bytes = 0;  ///< A branch's last leaf also takes anything larger.
+    std::vector<Route> routes;    ///< The fastest first, then those that a filter might favour.
+  };
+  struct Branch {
+    MemoryKind source = MemoryKind::device;
+    MemoryKind destination = MemoryKind::device;
+    std::vector<Leaf> leaves;  ///< By rising size.
+  };
+
+  std::vector<Branch> branches;
+
+  /// Null where nothing was measured.
+  const Leaf* find(const Situation& situation) const;
+  std::string describe() const;
+};
+
+std::string_view to_string(MemoryKind memory);
+
+/// Times one trip.
+using TripTimer = FunctionRef<double(const Route&, const Situation&)>;
+
+/// Walks up the powers of two from 4 KiB to `ends.bytes`, timing the candidates at each size. A
+/// route whose timer throws ErrorCode::out_of_memory is left out.
+DecisionTree::Branch calibrate_branch(Methods methods, const Situation& ends, TripTimer time);
+
+}  // namespace pixlane::transfer

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "device/device.hpp"
+
+namespace pixlane::transfer {
+
+/// If `bytes` lie in a pooled frame, makes sure that its memory is pinned for `device`, where that
+/// kind of device can pin. A failure is thrown with `insist`, and otherwise not tried again.
+void pin_if_pooled(Device& device, std::span<const std::byte> bytes, bool insist);
+
+}  // namespace pixlane::transfer

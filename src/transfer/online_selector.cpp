@@ -1,0 +1,116 @@
+#include "transfer/online_selector.hpp"
+
+#include <algorithm>
+
+namespace pixlane::transfer {
+namespace {
+
+constexpr double worst_trial = 2;
+/// A route's time must move by this factor to count as a change in the machine's load.
+constexpr double shift = 1.35;
+/// After a search, so that a restless machine does not spend all its frames on trials.
+constexpr std::uint64_t least_frames_settled = 24;
+constexpr std::uint64_t first_look = 256;
+constexpr std::uint64_t longest_between_looks = 4096;
+
+/// The closer a route is to the best, the more frames it takes to tell them apart.
+std::uint64_t frames_deserved(double slowness) {
+  if (slowness > worst_trial) return 1;
+  if (slowness > 1.3) return 2;
+  return slowness > 1.1 ? 3 : 5;
+}
+
+}  // namespace
+
+double OnlineSelector::Times::median() const {
+  std::array<double, window> sorted = seconds_;
+  const auto count = static_cast<int>(std::min<std::uint64_t>(count_, window));
+  // The lower middle: a disturbance only ever adds time.
+  std::nth_element(sorted.begin(), sorted.begin() + (count - 1) / 2, sorted.begin() + count);
+  return sorted[(count - 1) / 2];
+}
+
+OnlineSelector::OnlineSelector(const std::vector<Route>& candidates, const Route& last_resort,
+                               const Situation& situation)
+    : last_resort_(static_cast<int>(std::find(candidates.begin(), candidates.end(), last_resort) -
+                                    candidates.begin())),
+      next_look_(first_look) {
+  for (const Route& route : candidates)
+    candidates_.push_back({route, estimate_seconds(route, situation)});
+  if (last_resort_ == std::ssize(candidates))
+    candidates_.push_back({last_resort, estimate_seconds(last_resort, situation)});
+}
+
+int OnlineSelector::fastest() const {
+  int best = -1;
+  for (int index = 0; index < std::ssize(candidates_); ++index) {
+    const Candidate& candidate = candidates_[index];
+    if (candidate.failed || candidate.times.count() == 0) continue;
+    if (best < 0 || candidate.times.median() < candidates_[best].times.median()) best = index;
+  }
+  return best;
+}
+
+int OnlineSelector::next_trial() const {
+  // The first frames also warm up caches and threads, so they are no yardstick by themselves.
+  if (!candidates_[settled_].failed && candidates_[settled_].times.count() < 3) return settled_;
+  const int best = fastest();
+  if (best < 0) return last_resort_;
+  const double best_seconds = candidates_[best].times.median();
+  int next = -1;
+  for (int index = 0; index < std::ssize(candidates_); ++index) {
+    const Candidate& candidate = candidates_[index];
+    const std::uint64_t frames = candidate.times.count();
+    const bool wants_more = frames == 0
+                                ? candidate.estimate <= worst_trial * best_seconds
+                                : frames < frames_deserved(candidate.times.median() / best_seconds);
+    if (candidate.failed || !wants_more) continue;
+    if (next < 0 || frames < candidates_[next].times.count()) next = index;
+  }
+  return next;
+}
+
+void OnlineSelector::begin_search() {
+  searching_ = true;
+  for (Candidate& candidate : candidates_) candidate = {candidate.route, candidate.estimate};
+}
+
+OnlineSelector::Pick OnlineSelector::pick() {
+  const std::lock_guard lock(mutex_);
+  if (searching_) {
+    if (const int trial = next_trial(); trial >= 0) return {candidates_[trial].route, trial, true};
+    searching_ = false;
+    settled_ = fastest();
+    settled_seconds_ = candidates_[settled_].times.median();
+    frames_settled_ = 0;
+  }
+  return {candidates_[settled_].route, settled_, false};
+}
+
+void OnlineSelector::report(const Pick& pick, double seconds) {
+  const std::lock_guard lock(mutex_);
+  Times& times = candidates_[pick.candidate].times;
+  times.add(seconds);
+  if (searching_ || pick.candidate != settled_) return;
+  // Frames that all take one route run a little differently from a search's mixture.
+  if (++frames_settled_ == window)
+    settled_seconds_ = std::min(times.median(), shift * settled_seconds_);
+  if (frames_settled_ < least_frames_settled) return;
+  const double change = times.median() / settled_seconds_;
+  if (change > shift || change < 1 / shift) {
+    next_look_ = first_look;
+    begin_search();
+  } else if (frames_settled_ >= next_look_) {
+    next_look_ = std::min(2 * next_look_, longest_between_looks);
+    begin_search();
+  }
+}
+
+void OnlineSelector::report_failure(const Pick& pick) {
+  const std::lock_guard lock(mutex_);
+  if (pick.candidate == last_resort_) return;
+  if (!searching_) begin_search();
+  candidates_[pick.candidate].failed = true;
+}
+
+}  // namespace pixlane::transfer
