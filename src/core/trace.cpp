@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -41,8 +42,7 @@ std::string microseconds(Trace::Clock::duration duration) {
 using Track = std::pair<std::int64_t, std::string_view>;
 
 /// The format has only threads, so each track poses as one.
-std::string track_events(const Track& track, int id) {
-  const auto& [thread, queue] = track;
+std::string track_events(int id, int thread, std::string_view queue) {
   const std::string name =
       fmt::format("thread {}{}{}", thread, queue.empty() ? "" : ", GPU ", queue);
   return fmt::format(
@@ -89,9 +89,11 @@ std::string Trace::to_json() const {
                   R"({{"ph":"M","pid":1,"name":"process_name","args":{{"name":"pixlane"}}}})",
                   left_out);
   int last_id = 0;
+  std::set<std::int64_t> threads;
   for (auto& [track, id] : track_ids) {
     id = ++last_id;
-    json += track_events(track, id);
+    threads.insert(track.first);
+    json += track_events(id, static_cast<int>(threads.size()), track.second);
   }
   for (const Entry& entry : entries) {
     json += fmt::format(
