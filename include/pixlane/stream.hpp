@@ -16,8 +16,11 @@ enum class WhenFull {
 };
 
 struct StreamOptions {
+  static constexpr int max_in_flight = 64;
+  static constexpr int max_queue = 65536;
+
   int in_flight = 3;  ///< Frames that are being filtered or delivered at once.
-  int queue = 2;      ///< Frames that may wait for their turn.
+  int queue = 2;      ///< Frames that may wait for their turn; at least 1.
   WhenFull when_full = WhenFull::block;
 };
 
@@ -35,7 +38,7 @@ struct StreamStats {
   std::uint64_t submitted = 0;
   std::uint64_t delivered = 0;  ///< With those that failed.
   std::uint64_t failed = 0;
-  std::uint64_t dropped = 0;
+  std::uint64_t dropped = 0;       ///< With those discarded after the sink threw.
   double busy_seconds = 0;         ///< During which at least one frame was being filtered.
   double frames_per_second = 0;    ///< From the first submission to the last delivery.
   double latency_p50_seconds = 0;  ///< Over all frames so far, to within 2%.
@@ -43,8 +46,8 @@ struct StreamStats {
 };
 
 /// Filters frames in the background, several at a time, and delivers them in order. Once it has
-/// seen a format it allocates nothing more for it, and while it is idle its threads sleep. Any
-/// thread may call its methods, but the sink must not call submit or flush.
+/// warmed up on a format it allocates nothing more for it, and while it is idle its threads sleep.
+/// Any thread may call its methods, but the sink must not call submit or flush, or destroy it.
 class Stream {
  public:
   /// Gets one result at a time, on one of the stream's threads. A slow sink holds the stream back.

@@ -6,12 +6,13 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <exception>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
+
+#include "core/signals.hpp"
 
 namespace pixlane {
 namespace {
@@ -84,18 +85,12 @@ class Pool {
 
   void grow_to(int size) {
     if (size_ >= size) return;
-    // Signals are the application's business: the new threads inherit a full mask.
-    sigset_t all;
-    sigset_t saved;
-    sigfillset(&all);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
-    pthread_sigmask(SIG_BLOCK, &all, &saved);
+    const SignalsBlocked blocked;
     try {
       for (; size_ < size; ++size_) std::thread([this] { serve(); }).detach();
     } catch (const std::system_error&) {
       // The system allows no more threads. Those that exist do the work.
     }
-    pthread_sigmask(SIG_SETMASK, &saved, nullptr);
   }
 
   [[noreturn]] void serve() {

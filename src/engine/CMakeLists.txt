@@ -3,6 +3,8 @@ target_sources(pixlane PRIVATE
   histogram.cpp
   operands.cpp
   pipeline.cpp
-  plan.cpp)
+  plan.cpp
+  stream.cpp
+  stream_meter.cpp)
 set_source_files_properties(engine.cpp TARGET_DIRECTORY pixlane PROPERTIES
   COMPILE_DEFINITIONS PIXLANE_VERSION="${PROJECT_VERSION}")
