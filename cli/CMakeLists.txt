@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(pixlane_cli
   arguments.cpp
   bench.cpp
+  calibrate.cpp
   console.cpp
   demo.cpp
   demo_scene.cpp
@@ -13,7 +14,8 @@ add_executable(pixlane_cli
   json.cpp
   main.cpp
   ops.cpp
-  run.cpp)
+  run.cpp
+  run_frames.cpp)
 set_target_properties(pixlane_cli PROPERTIES OUTPUT_NAME pixlane)
 target_link_libraries(pixlane_cli PRIVATE
   pixlane_bench_harness pixlane_io CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <pixlane/stream.hpp>
+
 #include "commands.hpp"
 #include "console.hpp"
 #include "core/fail.hpp"
@@ -31,11 +33,40 @@ void add_integer(CLI::App& app, const std::string& option, int& target, int leas
   app.add_option_function<std::string>(option, store, help)->type_name("N");
 }
 
+/// A number, and perhaps K, M or G for a power of 1024.
+std::optional<std::size_t> parse_byte_count(std::string_view text) {
+  double unit = 1;
+  const std::size_t suffix = std::string_view("kKmMgG").find(text.empty() ? ' ' : text.back());
+  if (suffix != std::string_view::npos) {
+    unit = 1024 << (10 * (suffix / 2));
+    text.remove_suffix(1);
+  }
+  const double bytes = parse_number(text).value_or(-1) * unit;
+  if (bytes == 0 || (bytes >= 1 && bytes < 0x1p63)) return static_cast<std::size_t>(bytes);
+  return std::nullopt;
+}
+
+void add_byte_count(CLI::App& app, const std::string& option, std::size_t& target,
+                    const std::string& help) {
+  const auto store = [=, &target](const std::string& text) {
+    const std::optional<std::size_t> bytes = parse_byte_count(text);
+    require(bytes.has_value(), "{} takes bytes, as in 65536, 512K, 16M or 1.5G, not {}", option,
+            quote(text));
+    target = bytes.value_or(0);
+  };
+  app.add_option_function<std::string>(option, store, help)->type_name("BYTES");
+}
+
 void add_common(CLI::App& app, Common& common) {
   app.add_option("--device", common.options.device,
                  "auto (the default), cpu, cuda[:N], opencl[:N] or reference");
   add_integer(app, "--threads", common.options.threads, 0, max_threads,
               "The most CPU threads to use; 0 is all that are allowed");
+  app.add_option("--transfer", common.options.transfer,
+                 "How frames reach a GPU: auto (the default), online, calibrated or a method")
+      ->type_name("NAME");
+  add_byte_count(app, "--device-memory", common.options.device_memory_limit,
+                 "The most GPU memory for one frame, such as 512M; a larger one is tiled");
   app.add_flag("--reproducible", common.options.reproducible,
                "Make f32 results the same bit for bit on every device");
   app.add_flag("-y,--overwrite", common.overwrite, "Replace an existing output");
@@ -51,6 +82,11 @@ CLI::App* add_command(CLI::App& parent, RunCommand& run) {
   add_integer(*app, "--quality", run.write.quality, 1, 100, "JPEG quality; the default is 95");
   app->add_option("--format", run.write.type, "png, jpg, npy or y4m, whatever OUTPUT is called");
   app->add_flag("--alpha", run.read.alpha, "The last of an array's 2 or 4 channels is opacity");
+  app->add_flag("--live", run.live, "Drop the oldest waiting frame rather than fall behind");
+  add_integer(*app, "--in-flight", run.in_flight, 1, StreamOptions::max_in_flight,
+              "Frames that are filtered or written at once");
+  app->add_option("--trace", run.trace, "Also write a timeline that Perfetto opens")
+      ->type_name("FILE.json");
   app->add_flag("-q,--quiet", run.quiet, "Do not say where it ran and how fast");
   app->footer(
       "Example: pixlane run in.jpg out.png bilateral:d=9,sigma_color=30,sigma_space=3 "
@@ -81,6 +117,10 @@ CLI::App* add_command(CLI::App& parent, HistogramCommand& histogram) {
 
 CLI::App* add_command(CLI::App& parent, DevicesCommand& /*devices*/) {
   return parent.add_subcommand("devices", "List the devices, and say why any back end is missing");
+}
+
+CLI::App* add_command(CLI::App& parent, CalibrateCommand& /*calibrate*/) {
+  return parent.add_subcommand("calibrate", "Time a GPU's transfer methods, and keep the best");
 }
 
 CLI::App* add_command(CLI::App& parent, OpsCommand& ops) {
@@ -142,6 +182,7 @@ std::optional<Invocation> parse_arguments(int argc, char** argv) {
   add<RunCommand>(app, invocation);
   add<HistogramCommand>(app, invocation);
   add<DevicesCommand>(app, invocation);
+  add<CalibrateCommand>(app, invocation);
   add<OpsCommand>(app, invocation);
   add<DemoCommand>(app, invocation);
   // Only for help and suggestions: main hands this command's arguments to run_bench.

@@ -26,6 +26,9 @@ struct RunCommand {
   io::ReadOptions read;
   io::WriteOptions write;
   bool quiet = false;
+  bool live = false;
+  int in_flight = 0;  ///< 0 chooses by the device and the size of the frames.
+  std::string trace = {};
 };
 
 struct HistogramCommand {
@@ -36,6 +39,8 @@ struct HistogramCommand {
 };
 
 struct DevicesCommand {};
+
+struct CalibrateCommand {};
 
 struct OpsCommand {
   std::string name;
@@ -48,7 +53,9 @@ struct DemoCommand {
 };
 
 struct Invocation {
-  std::variant<RunCommand, HistogramCommand, DevicesCommand, OpsCommand, DemoCommand> command;
+  std::variant<RunCommand, HistogramCommand, DevicesCommand, CalibrateCommand, OpsCommand,
+               DemoCommand>
+      command;
   Common common;
 };
 
@@ -59,6 +66,7 @@ std::optional<Invocation> parse_arguments(int argc, char** argv);
 void execute(const RunCommand& command, const Common& common);
 void execute(const HistogramCommand& command, const Common& common);
 void execute(const DevicesCommand& command, const Common& common);
+void execute(const CalibrateCommand& command, const Common& common);
 void execute(const OpsCommand& command, const Common& common);
 void execute(const DemoCommand& command, const Common& common);
 

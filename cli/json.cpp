@@ -22,11 +22,20 @@ Json describe(const Format& format) {
           {"bits", format.depth()},      {"description", to_string(format)}};
 }
 
+Json describe(const TransferReport& transfer) {
+  if (transfer.upload.empty() && transfer.download.empty()) return nullptr;
+  return {{"upload", transfer.upload},    {"download", transfer.download},
+          {"threads", transfer.threads},  {"strip_bytes", transfer.strip_bytes},
+          {"slices", transfer.slices},    {"tiles", transfer.tiles},
+          {"is_trial", transfer.is_trial}};
+}
+
 Json describe(const RunReport& report) {
   return {{"device", report.device},
           {"kernels", report.kernels ? Json(*report.kernels) : Json::array()},
           {"uploads", report.uploads},
-          {"downloads", report.downloads}};
+          {"downloads", report.downloads},
+          {"transfer", describe(report.transfer)}};
 }
 
 Json describe(const StageInfo& stage) {
@@ -51,11 +60,17 @@ std::string to_json(const RunSummary& summary) {
   Json json = describe(summary.report);
   json.update({{"input", describe(summary.input)},
                {"output", describe(summary.output)},
-               {"frames", summary.frames},
-               {"filter_seconds", summary.filter_seconds},
+               {"frames", summary.frames()},
+               {"filter_seconds", summary.stats.busy_seconds},
                {"total_seconds", summary.total_seconds},
                {"frames_per_second", summary.frames_per_second()},
-               {"megapixels_per_second", summary.megapixels_per_second()}});
+               {"megapixels_per_second", summary.megapixels_per_second()},
+               {"in_flight", summary.in_flight},
+               {"dropped", summary.stats.dropped},
+               {"failed", summary.stats.failed},
+               {"delivered_per_second", summary.stats.frames_per_second},
+               {"latency_p50_seconds", summary.stats.latency_p50_seconds},
+               {"latency_p99_seconds", summary.stats.latency_p99_seconds}});
   return as_line(json);
 }
 
@@ -92,6 +107,13 @@ std::string to_json(const std::vector<StageInfo>& stages) {
   Json list = Json::array();
   for (const StageInfo& stage : stages) list.push_back(describe(stage));
   return as_line({{"stages", list}});
+}
+
+std::string to_json(const std::string& device, const Calibration& calibration) {
+  return as_line({{"device", device},
+                  {"tree", calibration.tree},
+                  {"profile", calibration.profile_path},
+                  {"problem", calibration.problem}});
 }
 
 std::string to_json(const DemoResult& demo) {

@@ -5,6 +5,7 @@
 
 #include <pixlane/device.hpp>
 #include <pixlane/stages.hpp>
+#include <pixlane/transfer.hpp>
 
 namespace pixlane::cli {
 
@@ -17,6 +18,7 @@ std::string to_json(const RunSummary& summary);
 std::string to_json(const FileHistogram& counted);
 std::string to_json(const std::vector<DeviceInfo>& devices);
 std::string to_json(const std::vector<StageInfo>& stages);
+std::string to_json(const std::string& device, const Calibration& calibration);
 std::string to_json(const DemoResult& demo);
 
 }  // namespace pixlane::cli

@@ -1,7 +1,5 @@
 #include "run.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
@@ -12,35 +10,12 @@
 #include "io/files.hpp"
 #include "io/output_file.hpp"
 #include "json.hpp"
+#include "run_frames.hpp"
 
 namespace pixlane::cli {
 namespace {
 
-/// A line on a terminal that counts frames, and is wiped at the end.
-class Progress {
- public:
-  Progress(bool wanted, std::optional<std::int64_t> total)
-      : enabled_(wanted && isatty(STDERR_FILENO) != 0),
-        of_total_(total ? fmt::format(" of {}", *total) : "") {}
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress() {
-    if (shown_) std::fputs("\r\033[K", stderr);
-  }
-
-  void update(std::int64_t frames) {
-    if (!enabled_ || since_shown_.seconds() < 0.5) return;
-    std::fputs(fmt::format("\rframe {}{}", frames, of_total_).c_str(), stderr);
-    since_shown_ = {};
-    shown_ = true;
-  }
-
- private:
-  bool enabled_;
-  std::string of_total_;
-  bool shown_ = false;
-  Stopwatch since_shown_;
-};
+namespace fs = std::filesystem;
 
 Pipeline build_pipeline(const std::vector<std::string>& words, const Options& options) {
   std::vector<Stage> stages;
@@ -55,38 +30,57 @@ io::WriteOptions write_options(const RunCommand& command, const Common& common,
   options.overwrite = common.overwrite;
   // /dev/null or a FIFO has no extension to go by.
   if (options.type.empty() && command.output != "-" && io::is_written_directly(command.output) &&
-      !std::filesystem::path(command.output).has_extension()) {
+      !fs::path(command.output).has_extension()) {
     options.type = input_type;
   }
   return options;
+}
+
+/// The trace is written last, so with -y it would replace any other file of its name.
+void check_trace_path(const RunCommand& command) {
+  const auto resolved = [](const std::string& path) {
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+    return error ? fs::path(path) : real;
+  };
+  const fs::path trace = resolved(command.trace);
+  require(!io::is_standard_output(command.trace) && trace != resolved(command.input) &&
+              (trace != resolved(command.output) || trace == "/dev/null"),
+          "--trace needs a file of its own, not {}", io::output_name(command.trace));
+}
+
+std::string describe_flow(const RunSummary& summary) {
+  const StreamStats& stats = summary.stats;
+  return fmt::format("delivered {:.1f} fps with {} in flight; latency p50 {}, p99 {}; {} dropped{}",
+                     stats.frames_per_second, summary.in_flight,
+                     format_duration(stats.latency_p50_seconds),
+                     format_duration(stats.latency_p99_seconds), stats.dropped,
+                     stats.failed == 0 ? "" : fmt::format(", {} failed", stats.failed));
 }
 
 }  // namespace
 
 RunSummary filter_file(const RunCommand& command, const Common& common) {
   const Stopwatch total;
-  const Pipeline pipeline = build_pipeline(command.stages, common.options);
+  Options options = common.options;
+  if (!command.trace.empty()) {
+    check_trace_path(command);
+    options.trace = std::make_shared<Trace>();
+  }
+  const Pipeline pipeline = build_pipeline(command.stages, options);
+  std::optional<io::OutputFile> trace_file;
+  if (options.trace) trace_file.emplace(command.trace, common.overwrite);
   const auto [reader, input_type] = io::open_input(command.input, command.read);
-  RunSummary summary;
-  summary.input = reader->format();
-  summary.output = pipeline.output_format(summary.input);
+  io::Metadata metadata = reader->metadata();
+  if (command.live && metadata.frame_count != 1) metadata.frame_count.reset();
   const std::unique_ptr<io::FrameWriter> writer =
-      io::open_output(command.output, summary.output, reader->metadata(),
+      io::open_output(command.output, pipeline.output_format(reader->format()), metadata,
                       write_options(command, common, input_type));
 
-  const Frame input(summary.input);
-  const Frame output(summary.output);
-  {
-    Progress progress(!command.quiet, reader->metadata().frame_count);
-    while (reader->read(input)) {
-      const Stopwatch filtering;
-      summary.report = pipeline.run(input, output);
-      summary.filter_seconds += filtering.seconds();
-      writer->write(output);
-      progress.update(++summary.frames);
-    }
-  }
+  RunSummary summary = run_frames(*reader, pipeline, *writer, command, options);
+  if (trace_file) trace_file->write(options.trace->to_json());
   writer->finish();
+  if (trace_file) trace_file->commit();
   summary.total_seconds = total.seconds();
   for (const std::string& note : reader->metadata().notes) print_message(note);
   return summary;
@@ -102,11 +96,11 @@ std::string describe_placement(const RunReport& report) {
 }
 
 std::string describe_speed(const RunSummary& summary) {
-  const bool is_one = summary.frames == 1;
+  const bool is_one = summary.frames() == 1;
   return fmt::format(
       "filtered {}{} in {} ({}{:.1f} Mpixel/s); {} with start-up, reading and writing",
-      is_one ? "" : fmt::format("{} frames of ", summary.frames), to_string(summary.input),
-      format_duration(summary.filter_seconds),
+      is_one ? "" : fmt::format("{} frames of ", summary.frames()), to_string(summary.input),
+      format_duration(summary.stats.busy_seconds),
       is_one ? "" : fmt::format("{:.1f} frames/s, ", summary.frames_per_second()),
       summary.megapixels_per_second(), format_duration(summary.total_seconds));
 }
@@ -120,7 +114,10 @@ void execute(const RunCommand& command, const Common& common) {
   if (common.json) print_result(to_json(summary));
   if (command.quiet) return;
   print_message("ran on " + describe_placement(summary.report));
+  const std::string transfer = to_string(summary.report.transfer);
+  if (!transfer.empty()) print_message("transfer: " + transfer);
   print_message(describe_speed(summary));
+  if (summary.stats.submitted > 1) print_message(describe_flow(summary));
 }
 
 }  // namespace pixlane::cli

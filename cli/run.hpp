@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include <pixlane/pipeline.hpp>
+#include <pixlane/stream.hpp>
 
 #include "commands.hpp"
 
@@ -12,18 +12,21 @@ namespace pixlane::cli {
 struct RunSummary {
   Format input;
   Format output;
-  std::int64_t frames = 0;
-  RunReport report;           ///< Of the last frame.
-  double filter_seconds = 0;  ///< Host memory to host memory, with the first frame's planning.
-  double total_seconds = 0;   ///< With start-up, decoding and encoding.
+  RunReport report;  ///< Of the last frame written.
+  /// Its busy time runs from host memory to host memory, with the first frame's planning.
+  StreamStats stats;
+  int in_flight = 1;
+  double total_seconds = 0;  ///< With start-up, decoding and encoding.
 
-  double frames_per_second() const { return static_cast<double>(frames) / filter_seconds; }
+  /// Those that were written.
+  std::uint64_t frames() const { return stats.delivered - stats.failed; }
+  double frames_per_second() const { return static_cast<double>(frames()) / stats.busy_seconds; }
   double megapixels_per_second() const {
     return static_cast<double>(input.width * input.height) * frames_per_second() / 1e6;
   }
 };
 
-/// Filters every frame of the input into the output, one at a time.
+/// Filters every frame of the input into the output.
 RunSummary filter_file(const RunCommand& command, const Common& common);
 
 /// For people: where it ran and with which kernels.

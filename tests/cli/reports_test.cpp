@@ -1,4 +1,6 @@
 #include <cmath>
+#include <map>
+#include <thread>
 
 #include <nlohmann/json.hpp>
 
@@ -27,6 +29,73 @@ TEST_F(Reports, RunSaysWhereItRan) {
   EXPECT_FALSE(report["kernels"].empty());
   EXPECT_EQ(report["output"]["width"], 4);
   EXPECT_GE(report["total_seconds"], report["filter_seconds"]);
+}
+
+/// The names of a trace's spans, by the name of their track.
+std::map<std::string, std::vector<std::string>> tracks_of(const Json& trace) {
+  std::map<int, std::string> names;
+  std::map<std::string, std::vector<std::string>> tracks;
+  for (const Json& event : trace.at("traceEvents")) {
+    if (event["name"] == "thread_name") names[event["tid"]] = event["args"]["name"];
+    if (event["ph"] == "X") tracks[names.at(event["tid"])].push_back(event["name"]);
+  }
+  return tracks;
+}
+
+TEST(Trace, HasATrackForEachThreadAndQueueAndCountsWhatItLeftOut) {
+  using namespace std::chrono_literals;
+  constexpr const char* awkward = "a \"b\" \\ \n é";
+  const Trace::Clock::time_point early = Trace::Clock::now();
+  Trace trace(4);
+  EXPECT_TRUE(tracks_of(Json::parse(trace.to_json())).empty());
+  trace.record("inner", early, early + 1ns);
+  trace.record("outer", early, early + 2ns);
+  std::thread([&] { const Trace::Span span(&trace, awkward); }).join();
+  trace.record("copy", early + 1h + 5ns, early + 1h + 1505ns, "upload");
+  trace.record("too many", early, early);
+
+  const Json json = Json::parse(trace.to_json());
+  EXPECT_EQ(json["otherData"]["spans_left_out"], 1);
+  EXPECT_EQ(Json(tracks_of(json)), (Json{{"thread 1", Json::array({"outer", "inner"})},
+                                         {"thread 1, GPU upload", {"copy"}},
+                                         {"thread 2", {awkward}}}));
+  EXPECT_EQ(json["traceEvents"].back()["ts"], 3600000000.005);
+  EXPECT_EQ(json["traceEvents"].back()["dur"], 1.5);
+}
+
+TEST_F(Reports, RunMeasuresAndTracesEveryFrame) {
+  for (const int frames : {1, 9}) {
+    file("stack.npy",
+         npy_file("|u1", fmt::format("({}, 1, 1, 1)", frames), std::string(frames, 7)));
+    const Json report =
+        json_of("pixlane run -y stack.npy out.npy copy --in-flight 4 --trace trace.json");
+    EXPECT_EQ(report["frames"], frames);
+    EXPECT_EQ(report["in_flight"], frames == 1 ? 1 : 4);
+    EXPECT_EQ(report["dropped"].dump() + report["failed"].dump(), "00");
+    EXPECT_TRUE(report.at("transfer").is_null());
+    EXPECT_GT(report["delivered_per_second"], 0);
+    EXPECT_GT(report["latency_p50_seconds"], 0);
+    EXPECT_GE(report["latency_p99_seconds"], report["latency_p50_seconds"]);
+
+    std::map<std::string, int> spans;
+    for (const auto& track : tracks_of(Json::parse(read_bytes(folder_ / "trace.json")))) {
+      for (const std::string& name : track.second) ++spans[name];
+    }
+    for (const char* name : {"read", "filter", "write"}) EXPECT_EQ(spans[name], frames) << name;
+  }
+}
+
+TEST_F(Reports, RunOverlapsFramesUnlessTheyAreTinyOrThreadsAreLimited) {
+  file("tiny.npy", npy_file("|u1", "(2, 1, 1, 1)", "ab"));
+  file("stack.npy", npy_file("|u1", "(2, 200, 200, 1)", std::string(80000, 7)));
+  EXPECT_EQ(json_of("pixlane run stack.npy /dev/null copy")["in_flight"], 3);
+  EXPECT_EQ(json_of("pixlane run stack.npy /dev/null copy --threads 1")["in_flight"], 1);
+  EXPECT_EQ(json_of("pixlane run tiny.npy /dev/null copy")["in_flight"], 1);
+}
+
+TEST_F(Reports, CalibrateNeedsADeviceWithItsOwnMemory) {
+  expect_failure("CUDA_VISIBLE_DEVICES= OCL_ICD_VENDORS=/none \"$PIXLANE\" calibrate", 1, "no GPU");
+  expect_failure("pixlane calibrate --device cpu", 2, "cpu");
 }
 
 TEST_F(Reports, HistogramBinsAreHalfOpenAndOutliersAreCounted) {

@@ -85,6 +85,61 @@ TEST_F(RunCommand, VideoFlowsThroughPipesWithNothingElseOnStandardOutput) {
   EXPECT_TRUE(output_of("pixlane run in.y4m /dev/stdout copy --json") == noisy_video(3));
 }
 
+TEST_F(RunCommand, FramesInFlightTransfersAndTilesChangeNoByte) {
+  file("long.y4m", noisy_video(20));
+  const std::string run = "pixlane run long.y4m - gaussian:sigma=1 clahe ";
+  const std::string expected = output_of(run + "--device reference --in-flight 1");
+  EXPECT_EQ(expected.size(), noisy_video(20).size());
+  const Outcome outcome = shell(run + "--in-flight 7");
+  EXPECT_TRUE(outcome.out == expected);
+  EXPECT_TRUE(contains(outcome.err, "fps with 7 in flight; latency p50 "));
+  for (const DeviceInfo& device : devices()) {
+    if (!device.available || device.memory_bytes == 0) continue;
+    const Outcome forced =
+        shell(run + "--transfer chunked --device-memory 1.5M --device " + device.id);
+    EXPECT_TRUE(forced.out == expected) << forced.err;
+    EXPECT_TRUE(contains(forced.err, "transfer: chunked"));
+    expect_failure("pixlane run in.png out.png copy --transfer chunkd --device " + device.id, 2,
+                   "chunked");
+  }
+}
+
+TEST_F(RunCommand, LiveDropsTheOldestFramesWhileTheOutputIsStalled) {
+  // Each frame is more than a pipe holds, and the output is not read until all have been sent.
+  const auto frame = [](char value) { return "FRAME\n" + std::string(1500000, value); };
+  std::string video = "YUV4MPEG2 W1500 H1000 F60:1 Cmono\n";
+  const std::string start = video + frame('a') + frame('b');
+  for (char value = 'a'; value <= 'j'; ++value) video += frame(value);
+  file("camera.y4m", video);
+  const Outcome outcome = shell(
+      "mkfifo sent; { cat camera.y4m; echo >sent; } | pixlane run - - copy --live --in-flight 2 |"
+      "{ read line <sent; cat; }");
+  // The last frame may still be in the pipe then, and so come too late to replace the one before.
+  const bool kept_both = outcome.out == start + frame('i') + frame('j');
+  EXPECT_TRUE(kept_both || outcome.out == start + frame('j'));
+  EXPECT_TRUE(contains(outcome.err, kept_both ? "; 6 dropped" : "; 7 dropped"));
+}
+
+TEST_F(RunCommand, APipeGetsTheWholeFramesBeforeADamagedOne) {
+  file("cut.y4m", noisy_video(9) + "FRAME\nabc");
+  const Outcome outcome = shell("pixlane run cut.y4m - copy");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(outcome.out == noisy_video(9));
+}
+
+TEST_F(RunCommand, ATraceReplacesNothingUnaskedAndNeverTheInputOrOutput) {
+  const std::string run = "pixlane run in.y4m out.y4m copy --trace ";
+  file("old.json", "old");
+  expect_failure(run + "old.json", 1, "give -y");
+  expect_failure(run + "./in.y4m -y", 2, "a file of its own");
+  expect_failure(run + "./out.y4m -y", 2, "a file of its own");
+  expect_failure(run + "-", 2, "a file of its own");
+  expect_failure(run + "/dev/full", 1, "No space left");
+  expect_failure("head -c 30000 in.y4m | pixlane run - out.y4m copy --trace t.json", 1, "frame 2");
+  output_of(run + "old.json -y");
+  EXPECT_TRUE(contains(read_bytes(folder_ / "old.json"), "traceEvents"));
+}
+
 TEST_F(RunCommand, PipesAndDevicesAreWrittenInPlace) {
   output_of("mkfifo pipe; timeout 60 cat pipe >got.png & pixlane run in.png pipe copy && wait");
   EXPECT_EQ(samples_in("got.png"), bytes_of(picture_));
@@ -115,6 +170,10 @@ TEST_F(RunCommand, WrongUsageExitsWithTwo) {
   expect_failure(run + "copy --device abacus", 2, "abacus");
   expect_failure(run + "copy --threads -1", 2, "--threads");
   expect_failure(run + "copy --quality 101", 2, "--quality");
+  expect_failure(run + "copy --in-flight 0", 2, "--in-flight");
+  for (const char* bytes : {"16X", "M", "-1", "0.5", "nan", "1e30G"}) {
+    expect_failure(run + "copy --device-memory=" + bytes, 2, "--device-memory takes bytes");
+  }
   expect_failure(run, 2, "STAGE");
   expect_failure("pixlane run in.png out.gif copy", 2, "'gif'");
   expect_failure("pixlane histgram", 2, "did you mean 'histogram'");

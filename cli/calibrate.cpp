@@ -1,0 +1,35 @@
+#include <pixlane/transfer.hpp>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "core/fail.hpp"
+#include "json.hpp"
+
+namespace pixlane::cli {
+namespace {
+
+std::string first_gpu() {
+  for (const DeviceInfo& device : devices()) {
+    if (device.available && device.is_gpu) return device.id;
+  }
+  fail(ErrorCode::device_unavailable, "there is no GPU to calibrate; pixlane devices says why");
+}
+
+}  // namespace
+
+void execute(const CalibrateCommand& /*command*/, const Common& common) {
+  Options options = common.options;
+  if (options.device == "auto") options.device = first_gpu();
+  const Calibration calibration = calibrate_transfers(options);
+  if (common.json) {
+    print_result(to_json(options.device, calibration));
+  } else {
+    print_result(calibration.tree + (calibration.tree.ends_with('\n') ? "" : "\n"));
+  }
+  print_message(calibration.profile_path.empty()
+                    ? "the decisions were not stored: " + calibration.problem
+                    : fmt::format("stored the decisions for {} in {}", options.device,
+                                  calibration.profile_path));
+}
+
+}  // namespace pixlane::cli
