@@ -4,6 +4,8 @@ target_sources(pixlane PRIVATE
   operands.cpp
   pipeline.cpp
   plan.cpp
-  station.cpp)
+  station.cpp
+  stream.cpp
+  stream_meter.cpp)
 set_source_files_properties(engine.cpp TARGET_DIRECTORY pixlane PROPERTIES
   COMPILE_DEFINITIONS PIXLANE_VERSION="${PROJECT_VERSION}")
