@@ -44,6 +44,8 @@ class Pipeline::State {
     placement_ = engine::Placement::from(options);
   }
 
+  Trace* trace() const { return placement_.trace.get(); }
+
   /// The plan for frames of `format`, whose result leaves out `margins`.
   std::shared_ptr<FormatPlan> plan_for(const Format& format, const Margins& margins = {}) {
     return plans_.get({format, margins}, [&] {
@@ -72,6 +74,7 @@ Format Pipeline::output_format(const Format& input) const {
 }
 
 RunReport Pipeline::run(const FrameView& input, const MutableFrameView& output) const {
+  const Trace::Span span(state_->trace(), "filter");
   std::shared_ptr<FormatPlan> planned = state_->plan_for(input.format());
   engine::check_output(output, planned->output);
 
