@@ -13,7 +13,6 @@
 namespace pixlane::bench {
 namespace {
 
-constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
 /// Fills that are `count` or more apart in `salt` share no word.
@@ -36,7 +35,7 @@ void fill_with_noise(std::byte* bytes, std::size_t count, std::uint64_t salt) {
 }
 
 std::size_t rotation_bytes(std::size_t largest_frame_bytes) {
-  const std::size_t step = round_up(largest_frame_bytes, page_bytes);
+  const std::size_t step = round_up(largest_frame_bytes, page_bytes());
   return step * rotation_slots(step, host_cache_bytes());
 }
 
@@ -51,7 +50,7 @@ OrdinaryFrames::OrdinaryFrames(std::size_t largest_frame_bytes)
 }
 
 FramePair OrdinaryFrames::next(const Format& format) {
-  const std::size_t step = round_up(format.bytes(), page_bytes);
+  const std::size_t step = round_up(format.bytes(), page_bytes());
   if (offset_ + step > bytes_) offset_ = 0;
   const std::size_t at = offset_;
   offset_ += step;

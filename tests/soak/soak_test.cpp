@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
 #include <thread>
 
+#include "engine/station.hpp"
 #include "soak/episode.hpp"
 #include "support/devices.hpp"
 #include "support/environment.hpp"
@@ -116,8 +118,19 @@ int play_lap(const std::vector<Episode>& lap, int players, Noise& noise, unsigne
   return right_frames;
 }
 
-/// Without what the frame pool and the allocator keep for later.
-double resident_megabytes() {
+/// Which staging buffers a device has kept for reuse is a matter of chance, and some are large. It
+/// keeps only the last few dozen, so many small ones push them out.
+void displace_spare_staging(const std::string& device) {
+  transfer::Port& port =
+      engine::station_of(engine::open_device(engine::DeviceName::parse(device))).port();
+  std::array<transfer::Port::StagingBuffer, 64> buffers;
+  for (auto& buffer : buffers) buffer = port.borrow_staging(1, Staging::pinned);
+  for (auto& buffer : buffers) port.give_back(std::move(buffer));
+}
+
+/// Without what the device, the frame pool and the allocator keep for later.
+double resident_megabytes(const std::string& device) {
+  displace_spare_staging(device);
   set_frame_pool_limit(0);
   malloc_trim(0);
   double pages = 0;
@@ -145,6 +158,9 @@ RUN_ON(gpu_implementations, Soak);
 TEST_P(Soak, EveryFrameIsRightMemoryStaysFlatAndIdlingIsFree) {
   static const TemporaryFolder profile;
   setenv("PIXLANE_CACHE_DIR", profile.path().c_str(), 1);
+  // Left to itself, malloc raises these and keeps whole freed frames in each thread's arena.
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
   const std::string& device = GetParam().device;
   Random random;
   Noise noise(ultra_hd.bytes());
@@ -156,7 +172,7 @@ TEST_P(Soak, EveryFrameIsRightMemoryStaysFlatAndIdlingIsFree) {
   for (const int players : players_by_lap) {
     ASSERT_EQ(play_lap(lap, players, noise, random.between(0, 1 << 30)), frames);
     ASSERT_EQ(frame_pool_usage().bytes_in_use, 0U);
-    resident.push_back(resident_megabytes());
+    resident.push_back(resident_megabytes(device));
   }
   const double idle_share = idle_cpu_share(device, noise);
   std::printf("%d frames; resident MB after each lap: %s; idle CPU: %.1f%%\n", laps * frames,
