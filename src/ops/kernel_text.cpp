@@ -100,7 +100,11 @@ char find_separator(const std::vector<Row>& rows) {
   if (unquoted.find('|') != npos) return '|';
   const bool comma_ends_cell = unquoted.find(",\t") != npos;
   if (unquoted.find('\t') != npos && unquoted.find(' ') == npos && !comma_ends_cell) return '\t';
-  return unquoted.find(',') != npos ? ',' : ' ';
+  if (unquoted.find(',') != npos) return ',';
+  // A last row of one value may be cut short, so 1,2 above it must not pass for a decimal.
+  const auto has_comma = [](const Row& row) { return row.text.find(',') != npos; };
+  const bool is_one_value = unquoted.find_first_of(" \t") == npos;
+  return is_one_value && std::any_of(last, rows.rend(), has_comma) ? ',' : ' ';
 }
 
 std::vector<std::string_view> split_cells(std::string_view text, char separator) {

@@ -59,6 +59,7 @@ TEST_F(KernelFile, NamesTheLineRatherThanGuess) {
   expect_refusal("1 2\n3 nan\n", "line 2: 'nan' is not a finite number");
   expect_refusal("1,2\n#DIV/0!,4\n", "line 2: '#DIV/0!' is not a number");
   expect_refusal("0,25\n0,5\n0,25\n", "line 1: a comma in '0,25' may separate values");
+  expect_refusal("1,2\n3\n", "line 2: it has 1 value(s), but line 1 has 2");
   expect_refusal("1,05,2,5\n", "may separate values");
   expect_refusal("1.234;2\n3;4\n", "line 1: the '.' in '1.234' may mark decimals or thousands");
   expect_refusal("1\t2\n3\t1,234\n", "line 2: the ',' in '1,234' may mark");
