@@ -41,6 +41,7 @@ namespace pixlane::opencl {
   X(clWaitForEvents)
 
 struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name being declared.
 #define PIXLANE_CALL(name) decltype(::name)* name = nullptr;
   PIXLANE_OPENCL_CALLS(PIXLANE_CALL)
 #undef PIXLANE_CALL
