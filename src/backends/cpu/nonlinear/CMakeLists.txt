@@ -1,1 +1,1 @@
-target_sources(pixlane PRIVATE nonlinear.cpp)
+target_sources(pixlane PRIVATE fixed_bilateral.cpp nonlinear.cpp)

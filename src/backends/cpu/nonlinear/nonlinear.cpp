@@ -7,8 +7,8 @@
 #include <hwy/highway.h>
 
 #include "backends/cpu/kernels.hpp"
+#include "backends/cpu/nonlinear/fixed_bilateral.hpp"
 
-#include "backends/cpu/nonlinear/fixed_bilateral-inl.hpp"
 #include "backends/cpu/nonlinear/float_bilateral-inl.hpp"
 #include "backends/cpu/nonlinear/histogram-inl.hpp"
 #include "backends/cpu/nonlinear/lookup-inl.hpp"

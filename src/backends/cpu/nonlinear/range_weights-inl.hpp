@@ -7,11 +7,56 @@
 #define PIXLANE_NONLINEAR_RANGE_WEIGHTS_INL
 #endif
 
-#include "backends/cpu/nonlinear/vectors-inl.hpp"
+#include "backends/cpu/nonlinear/target_ops-inl.hpp"
 
 #if PIXLANE_HAS_SIMD
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
+
+/// What the classes below are made from.
+struct RangeSource {
+  explicit RangeSource(const primitives::FixedBilateral& filter)
+      : curve(filter.curve), low(bytes_of(filter, 0)), high(bytes_of(filter, 8)) {}
+
+  static ByteTable bytes_of(const primitives::FixedBilateral& filter, int shift) {
+    std::array<std::uint8_t, 256> bytes{};
+    for (std::size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = static_cast<std::uint8_t>(filter.range[i] >> shift);
+    return ByteTable(bytes.data());
+  }
+
+  primitives::RangeCurve curve;
+  /// The two bytes of each of the first 256 weights.
+  ByteTable low;
+  ByteTable high;
+};
+
+/// Looks the weights up. Distances saturate at 255, so the curve's limit must be no higher.
+class TableRange {
+ public:
+  static constexpr int vectors = 2 * group;
+  static constexpr int delay = 0;
+
+  explicit TableRange(const RangeSource& source) : low_(source.low), high_(source.high) {}
+
+  HWY_INLINE void exchange(Words (&values)[vectors]) const {
+    ByteGroup distances;
+    ByteGroup low;
+    ByteGroup high;
+    PIXLANE_EACH for (int i = 0; i < group; ++i) distances[i] =
+        pack_blocks(values[i], values[group + i]);
+    low_.look_up(distances, low);
+    high_.look_up(distances, high);
+    PIXLANE_EACH for (int i = 0; i < group; ++i) {
+      values[i] = hn::BitCast(di16, hn::InterleaveLower(du8, low[i], high[i]));
+      values[group + i] = hn::BitCast(di16, hn::InterleaveUpper(du8, low[i], high[i]));
+    }
+  }
+
+ private:
+  const ByteTable& low_;
+  const ByteTable& high_;
+};
 
 /// Evaluates the curve. That is one long chain, so it is cut into three stages, which work on
 /// successive vectors side by side.
@@ -21,7 +66,7 @@ class CurveRange {
   static constexpr int vectors = Vectors;
   static constexpr int delay = 2;
 
-  HWY_INLINE explicit CurveRange(const primitives::RangeCurve& curve) : curve_(curve) {
+  HWY_INLINE explicit CurveRange(const RangeSource& source) : curve_(source.curve) {
     PIXLANE_EACH for (int i = 0; i < vectors; ++i) squares_[i] = roots_[i] = hn::Zero(di16);
   }
 

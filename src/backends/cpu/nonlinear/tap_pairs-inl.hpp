@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backends/cpu/nonlinear/doubled_rows-inl.hpp"
+#include "backends/cpu/nonlinear/range_weights-inl.hpp"
 
 #if PIXLANE_HAS_SIMD
 HWY_BEFORE_NAMESPACE();
@@ -74,7 +75,7 @@ class PairPass {
  public:
   /// Finds the weights of `columns` pixels. With `add`, the taps and their mirror images also join
   /// the sums.
-  static HWY_NOINLINE void run(const primitives::RangeCurve& source, const TapPair& pair,
+  static HWY_NOINLINE void run(const RangeSource& source, const TapPair& pair,
                                const PairRows& pair_rows, int columns, bool add) {
     const PairRows rows = pair_rows;  // A copy, which no store can be thought to change.
     Range range(source);
@@ -96,7 +97,7 @@ class PairPass {
   static constexpr int step = Range::vectors * float_lanes;
   static constexpr int delay = Range::delay * step;
   /// Of adding behind weighing. A load stalls if it spans two recent stores.
-  static constexpr int lag = 4 * float_lanes;
+  static constexpr int lag = std::max(4 * float_lanes, step);
   static_assert(2 * delay <= doubled_margin && lag % step == 0);
 
   static HWY_INLINE Words load(PairSource source, std::ptrdiff_t at) {

@@ -24,6 +24,9 @@ using ByteGroup = Bytes[group];
 /// 256 bytes that are looked up with shuffles, which is several times faster than gathering.
 class ByteTable {
  public:
+  /// Whether a lookup costs only a few instructions.
+  static constexpr bool is_cheap = HWY_TARGET == HWY_AVX3_DL;
+
   explicit ByteTable(const std::uint8_t* entries) {
     for (int i = 0; i < size; ++i) {
       bytes_[i] = entries[i] ^ (by_steps && i % half < half - chunk ? entries[i + chunk] : 0);
@@ -31,6 +34,16 @@ class ByteTable {
   }
 
   HWY_INLINE void look_up(const ByteGroup& index, ByteGroup& found) const {
+#if HWY_TARGET == HWY_AVX3_DL
+    PIXLANE_EACH for (int i = 0; i < group; ++i) {
+      found[i].raw = _mm512_permutexvar_epi8(index[i].raw, hn::Load(du8, bytes_.data()).raw);
+      PIXLANE_EACH for (int first = byte_lanes; first < size; first += byte_lanes) {
+        const auto reaches = hn::Gt(index[i], hn::Set(du8, first - 1));
+        found[i].raw = _mm512_mask_permutexvar_epi8(found[i].raw, reaches.raw, index[i].raw,
+                                                    hn::Load(du8, &bytes_[first]).raw);
+      }
+    }
+#else
     ByteGroup flipped;
     PIXLANE_EACH for (int i = 0; i < group; ++i) {
       found[i] = hn::Zero(du8);
@@ -38,6 +51,7 @@ class ByteTable {
     }
     look_up_half(bytes_.data(), index, found);
     look_up_half(bytes_.data() + half, flipped, found);
+#endif
   }
 
  private:
@@ -51,16 +65,7 @@ class ByteTable {
   /// Xors an entry into `found` for each index under 128.
   static HWY_INLINE void look_up_half(const std::uint8_t* bytes, const ByteGroup& index,
                                       ByteGroup& found) {
-#if HWY_TARGET == HWY_AVX3_DL
-    const Bytes low = hn::Load(du8, bytes);
-    const Bytes high = hn::Load(du8, bytes + 64);
-    PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      const auto inside = hn::Lt(index[i], hn::Set(du8, half));
-      const Bytes entries{
-          _mm512_maskz_permutex2var_epi8(inside.raw, low.raw, index[i].raw, high.raw)};
-      found[i] = hn::Xor(found[i], entries);
-    }
-#elif PIXLANE_NEON_A64
+#if PIXLANE_NEON_A64
     for (std::uint8_t first = 0; first < half; first += 64) {
       const uint8x16x4_t entries = vld1q_u8_x4(bytes + first);
       PIXLANE_EACH for (int i = 0; i < group; ++i) {

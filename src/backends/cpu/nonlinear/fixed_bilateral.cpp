@@ -1,34 +1,48 @@
 // FixedBilateral. Two pixels give each other the same weight, so only the taps after the centre
 // are weighed, and their weights wait in a ring until the other pixel's row comes.
-#if defined(PIXLANE_NONLINEAR_FIXED_BILATERAL_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
-#undef PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
-#else
-#define PIXLANE_NONLINEAR_FIXED_BILATERAL_INL
-#endif
+#include "backends/cpu/nonlinear/fixed_bilateral.hpp"
+
+#include "backends/cpu/targets.hpp"
 
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "backends/cpu/extended_row.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/nonlinear/fixed_bilateral.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
 #include "backends/cpu/nonlinear/range_weights-inl.hpp"
 #include "backends/cpu/nonlinear/tap_pairs-inl.hpp"
 #include "backends/cpu/nonlinear/target_ops-inl.hpp"
 
-#if PIXLANE_HAS_SIMD
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
+namespace {
+#if PIXLANE_HAS_SIMD
 
 template <int Channels>
 class FixedBilateralKernel final : public SimdKernel {
  public:
   explicit FixedBilateralKernel(const Node& node)
       : filter_(*node.as<primitives::FixedBilateral>()),
+        range_(filter_),
         pairs_(pair_taps(filter_)),
         centre_weight_(
             primitives::multiply_q15(filter_.range[0], filter_.space[filter_.space.size() / 2])) {
     for (const TapPair& pair : pairs_) weight_rows_ += ring_rows(pair);
+    if constexpr (ByteTable::is_cheap) {
+      if (Channels == 1 || filter_.curve.limit <= 255) {
+        choose_passes<TableRange>();
+        return;
+      }
+    }
+    // Only gray leaves registers for a second vector.
+    choose_passes<CurveRange<Channels == 1 ? 2 : 1>>();
   }
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
@@ -71,6 +85,14 @@ class FixedBilateralKernel final : public SimdKernel {
                             /// Doubled rows, from the top.
     std::array<std::int16_t*, 2 * max_radius + 1> window{};
   };
+
+  using Pass = decltype(&PairPass<Channels, true, TableRange>::run);
+
+  template <class Range>
+  void choose_passes() {
+    adjacent_pass_ = PairPass<Channels, true, Range>::run;
+    scattered_pass_ = PairPass<Channels, false, Range>::run;
+  }
 
   static int ring_rows(const TapPair& pair) { return pair.high.dy + 1; }
 
@@ -116,10 +138,8 @@ class FixedBilateralKernel final : public SimdKernel {
                           .mirror_weights = {earlier(pair.low), earlier(pair.high)},
                           .weights = ring + newest * plane_words,
                           .sums = block.sums};
-      using Range = CurveRange<Channels == 1 ? 2 : 1>;
-      const auto pass = pair.adjacent() ? PairPass<Channels, true, Range>::run
-                                        : PairPass<Channels, false, Range>::run;
-      pass(filter_.curve, pair, rows, block.columns, y >= block.rows.begin);
+      const Pass pass = pair.adjacent() ? adjacent_pass_ : scattered_pass_;
+      pass(range_, pair, rows, block.columns, y >= block.rows.begin);
     }
   }
 
@@ -193,19 +213,37 @@ class FixedBilateralKernel final : public SimdKernel {
   }
 
   const primitives::FixedBilateral& filter_;
+  RangeSource range_;
+  Pass adjacent_pass_ = nullptr;
+  Pass scattered_pass_ = nullptr;
   std::vector<TapPair> pairs_;
   int centre_weight_;
   int weight_rows_ = 0;
 };
 
-inline std::unique_ptr<HostKernel> make_fixed_bilateral(const Node& node) {
+std::unique_ptr<HostKernel> make_kernel(const Node& node) {
   return with_channels(node.shape.channels, [&](auto channels) -> std::unique_ptr<HostKernel> {
     return std::make_unique<FixedBilateralKernel<channels>>(node);
   });
 }
 
+#else
+
+std::unique_ptr<HostKernel> make_kernel(const Node& /*node*/) { return nullptr; }
+
+#endif
+}  // namespace
 }  // namespace pixlane::cpu::nonlinear::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-#endif
 
+#if HWY_ONCE
+namespace pixlane::cpu::nonlinear {
+
+HWY_EXPORT(make_kernel);
+
+std::unique_ptr<HostKernel> make_fixed_bilateral(const Node& node) {
+  return HWY_DYNAMIC_DISPATCH(make_kernel)(node);
+}
+
+}  // namespace pixlane::cpu::nonlinear
 #endif
