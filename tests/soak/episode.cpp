@@ -154,9 +154,9 @@ void report_what_throws(const Episode& episode, Action action) {
   try {
     action();
   } catch (const std::exception& error) {
-    ADD_FAILURE() << fmt::format("'{}' with transfer {} and caller {} on {}: {}", episode.stages,
+    ADD_FAILURE() << fmt::format("'{}' with transfer {} and caller {}: {}", episode.stages,
                                  episode.options.transfer, static_cast<int>(episode.caller),
-                                 to_string(episode.formats.front()), error.what());
+                                 error.what());
   }
 }
 
