@@ -10,6 +10,8 @@ target_compile_definitions(pixlane_test_support PRIVATE
 function(pixlane_add_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE pixlane_test_support)
+  # Optimising a test takes far longer than it saves. The loops over pixels are in the libraries.
+  target_compile_options(${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 

@@ -13,6 +13,22 @@ DevicePlane borrow(const Operand& operand) {
   return {operand.plane.shape, operand.plane.data, 0, operand.plane.stride};
 }
 
+/// The output that is a plain copy of `input`, if nothing else reads either; or -1.
+int twin_of(const Graph& graph, ValueId input) {
+  const auto readers = [&](ValueId value) {
+    return std::count_if(graph.nodes().begin(), graph.nodes().end(), [&](const Node& node) {
+      return std::count(node.inputs.begin(), node.inputs.end(), value) != 0;
+    });
+  };
+  for (int index = 0; index < std::ssize(graph.outputs()); ++index) {
+    const Node& node = graph.producer(graph.outputs()[index]);
+    if (is_plain_copy(node) && node.inputs[0] == input && readers(input) == 1 &&
+        readers(node.output) == 0)
+      return index;
+  }
+  return -1;
+}
+
 /// The same for graphs that differ only in their weights, and so take the same time.
 std::string work_of(const Graph& graph) {
   std::string work;
@@ -34,7 +50,10 @@ DeviceRunner::DeviceRunner(std::shared_ptr<const Graph> graph, transfer::Port& p
       copies_(graph_->value_count()),
       navigator_(port, policy, work_of(*graph_)),
       inputs_(graph_->input_count()),
-      outputs_(graph_->outputs().size()) {}
+      outputs_(graph_->outputs().size()) {
+  for (ValueId input = 0; input < graph_->input_count(); ++input)
+    twins_.push_back(twin_of(*graph_, input));
+}
 
 DevicePlane DeviceRunner::copy_for(ValueId value) {
   if (!copies_[value].buffer) copies_[value] = allocate_value(device_, *graph_, value);
@@ -42,16 +61,30 @@ DevicePlane DeviceRunner::copy_for(ValueId value) {
 }
 
 void DeviceRunner::bind(std::span<const Operand> inputs, std::span<const Operand> outputs) {
+  is_skipped_.assign(graph_->value_count(), false);
   for (ValueId index = 0; index < std::ssize(inputs); ++index) {
     const Operand& input = inputs[index];
+    const int twin = twins_[index];
     const bool overwritten = std::any_of(outputs.begin(), outputs.end(), [&](const Operand& out) {
       return overlap(input.plane, out.plane);
     });
-    inputs_[index] = on_device(input) && !overwritten ? borrow(input) : copy_for(index);
+    if (on_device(input)) {
+      inputs_[index] = overwritten ? copy_for(index) : borrow(input);
+    } else {
+      inputs_[index] =
+          twin >= 0 && on_device(outputs[twin]) ? borrow(outputs[twin]) : copy_for(index);
+    }
+    // The upload or the download is the copy.
+    if (twin >= 0)
+      is_skipped_[graph_->outputs()[twin]] = !on_device(input) || !on_device(outputs[twin]);
   }
   for (std::size_t index = 0; index < outputs.size(); ++index) {
-    outputs_[index] =
-        on_device(outputs[index]) ? borrow(outputs[index]) : copy_for(graph_->outputs()[index]);
+    const ValueId value = graph_->outputs()[index];
+    if (is_skipped_[value]) {
+      outputs_[index] = inputs_[graph_->producer(value).inputs[0]];
+    } else {
+      outputs_[index] = on_device(outputs[index]) ? borrow(outputs[index]) : copy_for(value);
+    }
   }
   program_.bind(inputs_, outputs_);
 }
@@ -70,30 +103,26 @@ void DeviceRunner::list_cargo(std::span<const Operand> inputs, std::span<const O
   downloads_.clear();
   uploaded_inputs_.clear();
   downloaded_outputs_.clear();
+  const auto cargo = [&](const Operand& operand, const DevicePlane& plane) {
+    transfer::Cargo listed = navigator_.cargo(operand.plane, plane);
+    listed.owns_padding = std::any_of(
+        copies_.begin(), copies_.end(),
+        [&](const OwnedDevicePlane& copy) { return copy.plane.handle == plane.handle; });
+    return listed;
+  };
   for (int index = 0; index < std::ssize(inputs); ++index) {
     if (on_device(inputs[index])) continue;
-    uploads_.push_back(navigator_.cargo(inputs[index].plane, inputs_[index]));
+    uploads_.push_back(cargo(inputs[index], inputs_[index]));
     uploaded_inputs_.push_back(index);
   }
   for (int index = 0; index < std::ssize(outputs); ++index) {
     if (on_device(outputs[index])) continue;
-    downloads_.push_back(navigator_.cargo(outputs[index].plane, outputs_[index]));
-    downloads_.back().repeats = repeated_upload(graph_->outputs()[index]);
+    downloads_.push_back(cargo(outputs[index], outputs_[index]));
     downloaded_outputs_.push_back(index);
+    for (int upload = 0; upload < std::ssize(uploads_); ++upload) {
+      if (twins_[uploaded_inputs_[upload]] == index) downloads_.back().repeats = upload;
+    }
   }
-}
-
-int DeviceRunner::repeated_upload(ValueId output) const {
-  const Node& node = graph_->producer(output);
-  const auto upload = std::find(uploaded_inputs_.begin(), uploaded_inputs_.end(), node.inputs[0]);
-  if (!is_plain_copy(node) || upload == uploaded_inputs_.end()) return -1;
-  for (const Node& other : graph_->nodes()) {
-    const bool shares = std::any_of(other.inputs.begin(), other.inputs.end(), [&](ValueId input) {
-      return input == *upload || input == output;
-    });
-    if (shares && &other != &node) return -1;
-  }
-  return static_cast<int>(upload - uploaded_inputs_.begin());
 }
 
 int DeviceRunner::plan_steps(transfer::Route& route) {
@@ -102,14 +131,12 @@ int DeviceRunner::plan_steps(transfer::Route& route) {
   if (known == overlaps_.end())
     known = overlaps_.emplace(route.slices, plan_overlap(*graph_, route.slices)).first;
   overlap_ = &known->second;
-  is_relayed_.assign(graph_->value_count(), false);
+
   for (std::size_t index = 0; index < uploads_.size(); ++index) {
     uploads_[index].ends = overlap_->values[uploaded_inputs_[index]];
   }
   for (std::size_t index = 0; index < downloads_.size(); ++index) {
     downloads_[index].ends = overlap_->downloads[downloaded_outputs_[index]];
-    is_relayed_[graph_->outputs()[downloaded_outputs_[index]]] =
-        route.relays() && downloads_[index].repeats >= 0;
   }
   return downloads_.empty() ? route.slices : overlap_->steps;
 }
@@ -124,7 +151,7 @@ bool DeviceRunner::enqueue_step(Queue& queue, int step, std::span<const Operand>
   }
   for (const Node& node : graph_->nodes()) {
     const RowRange rows = overlap_->work(node.output, step);
-    if (rows.empty() || is_relayed_[node.output]) continue;
+    if (rows.empty() || is_skipped_[node.output]) continue;
     program_.enqueue_node(queue, graph_->node_index(node.output), rows);
     queued = true;
   }

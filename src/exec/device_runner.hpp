@@ -34,8 +34,6 @@ class DeviceRunner final : public Runner {
  private:
   DevicePlane copy_for(ValueId value);
   void list_cargo(std::span<const Operand> inputs, std::span<const Operand> outputs);
-  /// The upload that only this output's node reads, and only to copy it; or -1.
-  int repeated_upload(ValueId output) const;
   int plan_steps(transfer::Route& route);
   bool enqueue_step(Queue& queue, int step, std::span<const Operand> inputs);
 
@@ -44,6 +42,7 @@ class DeviceRunner final : public Runner {
   DeviceProgram program_;
   std::vector<OwnedDevicePlane> copies_;  ///< By value: inputs and outputs, made on first need.
   transfer::Navigator navigator_;
+  std::vector<int> twins_;           ///< By input: the output that only repeats it, or -1.
   std::map<int, Overlap> overlaps_;  ///< By the number of slices.
 
   // The present run.
@@ -53,7 +52,7 @@ class DeviceRunner final : public Runner {
   std::vector<transfer::Cargo> downloads_;
   std::vector<int> uploaded_inputs_;     ///< What each upload is.
   std::vector<int> downloaded_outputs_;  ///< What each download is.
-  std::vector<bool> is_relayed_;         ///< By value.
+  std::vector<bool> is_skipped_;         ///< By value: a copy that moving the frame makes anyway.
   const Overlap* overlap_ = nullptr;
 };
 

@@ -1,7 +1,8 @@
 #include "transfer/decision_tree.hpp"
 
 #include <algorithm>
-#include <numbers>
+#include <bit>
+#include <cmath>
 #include <tuple>
 
 #include "core/fail.hpp"
@@ -10,6 +11,11 @@ namespace pixlane::transfer {
 namespace {
 
 constexpr std::size_t smallest_bytes = 4096;
+
+/// Two sizes an octave, in whole pages.
+std::size_t next_size(std::size_t bytes) {
+  return bytes + std::max(std::bit_floor(bytes) / 2, smallest_bytes);
+}
 
 struct Contender {
   Route route;
@@ -34,7 +40,7 @@ std::vector<Contender> race(const std::vector<Route>& routes, const Situation& s
       if (error.code() != ErrorCode::out_of_memory) throw;
     }
   }
-  const int rounds = std::clamp(static_cast<int>(2e-3 / std::max(best, 1e-6)), 4, 14);
+  const int rounds = std::clamp(static_cast<int>(4e-3 / std::max(best, 1e-6)), 6, 20);
   for (int round = 0; round < rounds && !contenders.empty(); ++round) {
     for (Contender& contender : contenders) {
       if (contender.median() > (round < 2 ? hopeless : 1.3) * best) continue;
@@ -100,15 +106,16 @@ std::string DecisionTree::describe() const {
 DecisionTree::Branch calibrate_branch(Methods methods, const Situation& ends, TripTimer time) {
   DecisionTree::Branch branch{ends.source, ends.destination, {}};
   Situation situation = ends;
-  for (situation.bytes = smallest_bytes; situation.bytes <= ends.bytes; situation.bytes *= 2) {
+  for (situation.bytes = smallest_bytes; situation.bytes <= ends.bytes;
+       situation.bytes = next_size(situation.bytes)) {
     const std::vector<Route> routes =
         shortlist(race(candidate_routes(methods, situation), situation, time));
     if (routes.empty()) break;
     if (branch.leaves.empty() || branch.leaves.back().routes[0] != routes[0])
       branch.leaves.push_back({0, routes});
     // Halfway, in ratio, to the next size.
-    branch.leaves.back().up_to_bytes =
-        static_cast<std::size_t>(static_cast<double>(situation.bytes) * std::numbers::sqrt2);
+    branch.leaves.back().up_to_bytes = static_cast<std::size_t>(std::sqrt(
+        static_cast<double>(situation.bytes) * static_cast<double>(next_size(situation.bytes))));
     branch.leaves.back().routes = routes;
   }
   return branch;

@@ -33,7 +33,7 @@ std::string_view to_string(MemoryKind memory);
 /// Times one trip.
 using TripTimer = FunctionRef<double(const Route&, const Situation&)>;
 
-/// Walks up the powers of two from 4 KiB to `ends.bytes`, timing the candidates at each size. A
+/// Walks up from 4 KiB to `ends.bytes`, two sizes an octave, timing the candidates at each size. A
 /// route whose timer throws ErrorCode::out_of_memory is left out.
 DecisionTree::Branch calibrate_branch(Methods methods, const Situation& ends, TripTimer time);
 

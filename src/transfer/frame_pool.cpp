@@ -22,6 +22,7 @@ struct Block {
   std::size_t bytes;
   std::mutex pinning;
   std::unique_ptr<PinnedMemory> pin;
+  const Device* pinned_by = nullptr;
   bool pin_failed = false;
 };
 
@@ -124,17 +125,20 @@ FramePoolUsage frame_pool_usage() { return pool().usage(); }
 
 void set_frame_pool_limit(std::size_t bytes) { pool().set_limit(bytes); }
 
-void transfer::pin_if_pooled(Device& device, std::span<const std::byte> bytes, bool insist) {
+bool transfer::pin_if_pooled(Device& device, std::span<const std::byte> bytes, bool insist) {
   const SharedBlock block = pool().block_at(bytes.data());
-  if (!block) return;
+  if (!block) return false;
   const std::lock_guard lock(block->pinning);
-  if (block->pin || (block->pin_failed && !insist)) return;
-  try {
-    block->pin = device.pin(block->memory.get(), block->bytes);
-  } catch (const Error&) {
-    block->pin_failed = true;
-    if (insist) throw;
+  if (!block->pin && (insist || !block->pin_failed)) {
+    try {
+      block->pin = device.pin(block->memory.get(), block->bytes);
+      block->pinned_by = &device;
+    } catch (const Error&) {
+      block->pin_failed = true;
+      if (insist) throw;
+    }
   }
+  return block->pin && block->pinned_by == &device;
 }
 
 }  // namespace pixlane

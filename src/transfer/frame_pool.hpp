@@ -8,6 +8,7 @@ namespace pixlane::transfer {
 
 /// If `bytes` lie in a pooled frame, makes sure that its memory is pinned for `device`, where that
 /// kind of device can pin. A failure is thrown with `insist`, and otherwise not tried again.
-void pin_if_pooled(Device& device, std::span<const std::byte> bytes, bool insist);
+/// Returns true if the pool has pinned them for this very device.
+bool pin_if_pooled(Device& device, std::span<const std::byte> bytes, bool insist);
 
 }  // namespace pixlane::transfer

@@ -7,7 +7,13 @@
 
 namespace pixlane::transfer {
 
+namespace {
+
 using Mode = Routing::Mode;
+
+double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+}  // namespace
 
 Navigator::Navigator(Port& port, Policy policy, std::string work)
     : port_(port),
@@ -77,10 +83,14 @@ TransferReport Navigator::travel(std::span<const Cargo> uploads, std::span<const
     pick.route = standard_route(port_.methods(), situation);
     prepare();
   }
-  const auto start = std::chrono::steady_clock::now();
-  trip_.run(kernels);
-  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-  if (selector != nullptr) selector->report(pick, took.count());
+  if (selector != nullptr) selector->start(pick, now());
+  try {
+    trip_.run(kernels);
+  } catch (...) {
+    if (selector != nullptr) selector->finish(pick, now(), false);
+    throw;
+  }
+  if (selector != nullptr) selector->finish(pick, now());
   TransferReport report = pick.route.report();
   report.is_trial = pick.is_trial;
   return report;

@@ -1,6 +1,7 @@
 #include "transfer/online_selector.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace pixlane::transfer {
 namespace {
@@ -57,14 +58,17 @@ int OnlineSelector::next_trial() const {
   const int best = fastest();
   if (best < 0) return last_resort_;
   const double best_seconds = candidates_[best].times.median();
+  // With frames in flight together, each change of route wastes a few, so a candidate gets one turn.
+  const std::uint64_t most_frames = frames_overlap_ ? 3 : window;
   int next = -1;
   for (int index = 0; index < std::ssize(candidates_); ++index) {
     const Candidate& candidate = candidates_[index];
     const std::uint64_t frames = candidate.times.count();
     const bool wants_more = frames == 0
                                 ? candidate.estimate <= worst_trial * best_seconds
-                                : frames < frames_deserved(candidate.times.median() / best_seconds);
+                                : frames < std::min(most_frames, frames_deserved(candidate.times.median() / best_seconds));
     if (candidate.failed || !wants_more) continue;
+    if (frames_overlap_ && index == latest_) return index;
     if (next < 0 || frames < candidates_[next].times.count()) next = index;
   }
   return next;
@@ -72,7 +76,11 @@ int OnlineSelector::next_trial() const {
 
 void OnlineSelector::begin_search() {
   searching_ = true;
-  for (Candidate& candidate : candidates_) candidate = {candidate.route, candidate.estimate};
+  frames_overlap_ = false;
+  for (Candidate& candidate : candidates_) {
+    candidate.times = {};
+    candidate.failed = false;
+  }
 }
 
 OnlineSelector::Pick OnlineSelector::pick() {
@@ -87,11 +95,34 @@ OnlineSelector::Pick OnlineSelector::pick() {
   return {candidates_[settled_].route, settled_, false};
 }
 
-void OnlineSelector::report(const Pick& pick, double seconds) {
+void OnlineSelector::advance_clock(double now) {
+  if (now <= clock_) return;
+  if (in_flight_ > 0) share_ += (now - clock_) / in_flight_;
+  clock_ = now;
+}
+
+void OnlineSelector::start(Pick& pick, double now) {
   const std::lock_guard lock(mutex_);
-  Times& times = candidates_[pick.candidate].times;
-  times.add(seconds);
-  if (searching_ || pick.candidate != settled_) return;
+  advance_clock(now);
+  if (std::exchange(latest_, pick.candidate) != pick.candidate) ++changes_;
+  frames_overlap_ = frames_overlap_ || in_flight_ > 0;
+  pick.started_alone = in_flight_++ == candidates_[pick.candidate].in_flight++;
+  pick.share_at_start = share_;
+  pick.changes_at_start = changes_;
+}
+
+void OnlineSelector::finish(const Pick& pick, double now, bool succeeded) {
+  const std::lock_guard lock(mutex_);
+  advance_clock(now);
+  --in_flight_;
+  --candidates_[pick.candidate].in_flight;
+  if (!succeeded || !pick.started_alone || pick.changes_at_start != changes_) return;
+  candidates_[pick.candidate].times.add(share_ - pick.share_at_start);
+  if (!searching_ && pick.candidate == settled_) watch_settled_route();
+}
+
+void OnlineSelector::watch_settled_route() {
+  const Times& times = candidates_[settled_].times;
   // Frames that all take one route run a little differently from a search's mixture.
   if (++frames_settled_ == window)
     settled_seconds_ = std::min(times.median(), shift * settled_seconds_);

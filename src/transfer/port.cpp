@@ -13,6 +13,8 @@ namespace {
 /// Locked pages are taken from the whole machine, so one buffer and all spare ones stay under this.
 constexpr std::size_t most_staging_bytes = std::size_t{1} << 30;
 constexpr std::size_t most_spare_buffers = 32;
+/// Staging such a frame takes about as long as asking the driver whether it is pinned.
+constexpr std::size_t small_frame_bytes = 16 << 10;
 
 /// Rounds up to one of four sizes an octave.
 std::size_t size_class(std::size_t bytes) {
@@ -23,8 +25,10 @@ std::size_t size_class(std::size_t bytes) {
 
 MemoryKind Port::memory_of(const HostPlane& plane, bool insist) {
   const std::span<const std::byte> bytes = extent_of(plane);
-  pin_if_pooled(device_, bytes, insist);
-  return device_.is_pinned(bytes.data(), bytes.size()) ? MemoryKind::pinned : MemoryKind::ordinary;
+  const bool is_pinned =
+      pin_if_pooled(device_, bytes, insist) || ((insist || bytes.size() > small_frame_bytes) &&
+                                                device_.is_pinned(bytes.data(), bytes.size()));
+  return is_pinned ? MemoryKind::pinned : MemoryKind::ordinary;
 }
 
 Port::StagingBuffer Port::borrow_staging(std::size_t bytes, Staging kind) {

@@ -105,10 +105,7 @@ std::vector<Route> candidate_routes(Methods methods, const Situation& situation)
     // Fewer threads win where the cores are shared, and where waking them costs more than it saves.
     add(usual, usual.threads / 2, usual.slices);
     add(usual, 1, usual.slices);
-    if (link == Link::kernel && usual.threads > 1) {
-      usual.strip_bytes *= 2;
-      add(usual, usual.threads, usual.slices);
-    }
+    if (link == Link::kernel) add(usual, usual.threads * 3 / 4, usual.slices);
   }
   for (const TransferMethod& method : methods) {
     if (method.staging == Staging::none && !method.registers)

@@ -1,6 +1,5 @@
 #include "transfer/strip_copy.hpp"
 
-#include <cstdlib>
 #include <cstring>
 
 #ifdef __x86_64__
@@ -13,43 +12,13 @@ namespace {
 #ifdef __x86_64__
 
 constexpr std::size_t line = cache_line_bytes;
-static const int MODE = getenv("COPY_MODE") ? atoi(getenv("COPY_MODE")) : 0;
 
-[[gnu::target("avx2")]] inline void stream_line(std::byte* to, const std::byte* from) {
-  const auto* source = reinterpret_cast<const __m256i*>(from);
-  auto* target = reinterpret_cast<__m256i*>(to);
-  const __m256i first = _mm256_loadu_si256(source);
-  const __m256i second = _mm256_loadu_si256(source + 1);
-  _mm256_stream_si256(target, first);
-  _mm256_stream_si256(target + 1, second);
-}
-
-[[gnu::target("avx512f")]] void stream512(std::byte* to, const std::byte* from, std::size_t lines) {
-  const std::size_t part = MODE == 3 ? lines / 4 * line : 0;
-  for (std::size_t offset = 0; offset < part; offset += line) {
-    for (std::size_t at = offset; at < 4 * part; at += part) {
-      _mm_prefetch(from + at + 512, _MM_HINT_T1);
-      _mm512_stream_si512((__m512i*)(to + at), _mm512_loadu_si512(from + at));
-    }
-  }
-  for (std::size_t at = 4 * part; at < lines * line; at += line) {
-    if (MODE == 4) _mm_prefetch(from + at + 4096, _MM_HINT_T1);
-    _mm512_stream_si512((__m512i*)(to + at), _mm512_loadu_si512(from + at));
-  }
-}
-
-/// `to` is on a line. Hardware prefetchers follow one run a page, so four runs at once keep more
-/// lines on their way from memory.
+/// `to` is on a line.
 [[gnu::target("avx2")]] void stream_lines(std::byte* to, const std::byte* from, std::size_t lines) {
-  if (MODE >= 2) return stream512(to, from, lines);
-  constexpr std::size_t runs = 4;
-  const std::size_t run_bytes = MODE == 1 ? 0 : lines / runs * line;
-  for (std::size_t offset = 0; offset < run_bytes; offset += line) {
-    for (std::size_t run = 0; run < runs; ++run)
-      stream_line(to + run * run_bytes + offset, from + run * run_bytes + offset);
+  const auto* source = reinterpret_cast<const __m256i*>(from);
+  for (std::size_t half = 0; half < 2 * lines; ++half) {
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to) + half, _mm256_loadu_si256(source + half));
   }
-  for (std::size_t at = runs * run_bytes; at < lines * line; at += line)
-    stream_line(to + at, from + at);
 }
 
 /// `from` is on a line.

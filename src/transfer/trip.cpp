@@ -12,12 +12,17 @@ namespace pixlane::transfer {
 namespace {
 
 /// With this many helpers, the leader gains more by staying ready for the driver than by copying.
-static const int enough_helpers = getenv("ENOUGH") ? atoi(getenv("ENOUGH")) : 4;
+constexpr int enough_helpers = 4;
 /// A frame up to this size is still in the cache when it is wanted again.
 constexpr std::size_t cached_frame_bytes = 512 << 10;
 
+std::ptrdiff_t staging_stride(const Cargo& cargo) {
+  return cargo.owns_padding ? cargo.device.stride
+                            : static_cast<std::ptrdiff_t>(cargo.host.shape.row_bytes());
+}
+
 std::size_t staged_bytes(const Cargo& cargo) {
-  return round_up<std::size_t>(cargo.device.stride * cargo.host.shape.height, 4096);
+  return round_up<std::size_t>(staging_stride(cargo) * cargo.host.shape.height, 4096);
 }
 
 }  // namespace
@@ -53,6 +58,8 @@ void Trip::prepare(const Route& route, std::span<const Cargo> uploads,
     if (route.relays() && load.cargo.repeats >= 0)
       load.is_relayed = up_.loads[load.cargo.repeats].is_relayed = true;
   }
+  only_relays_ = std::all_of(down_.loads.begin(), down_.loads.end(),
+                             [](const Load& load) { return load.is_relayed; });
   crew_.reset(trace_);
   for (int step = 0; step < steps; ++step) {
     cut_strips(up_, step, route.strip_bytes);
@@ -74,7 +81,7 @@ void Trip::prepare_side(Side& side, const TransferMethod* method, std::span<cons
   std::byte* next = side.staging.memory->data();
   for (Load& load : side.loads) {
     if (!load.is_staged) continue;
-    load.near = {load.cargo.host.shape, next, load.cargo.device.stride};
+    load.near = {load.cargo.host.shape, next, staging_stride(load.cargo)};
     next += staged_bytes(load.cargo);
   }
 }
@@ -89,8 +96,6 @@ void Trip::cut_strips(const Side& side, int step, std::size_t strip_bytes) {
     const bool is_up = &side == &up_;
     CopyStyle style =
         shape.bytes() <= cached_frame_bytes ? CopyStyle::cached : CopyStyle::streaming;
-    static const int CM = getenv("CACHED") ? atoi(getenv("CACHED")) : 0;
-    if (CM & (is_up ? 1 : 2)) style = CopyStyle::cached;
     if (side.method->staging == Staging::write_combined)
       style = is_up ? CopyStyle::streaming : CopyStyle::from_uncached;
     for (int top = rows.begin; top < rows.end; top += strip_rows) {
@@ -178,9 +183,11 @@ void Trip::submit(int step, Kernels kernels) {
   const bool computed =
       on(computing, "kernels", [&](Queue& queue) { return kernels(queue, step); });
   if (down_.loads.empty()) return;
-  if (computed) hand_over(computing, downward);
-  on(downward, "download", [&](Queue& queue) { return move(down_, queue, step); });
-  if (crew_.has_outbound()) queue(downward).record(*arrivals_[step]);
+  if (uploaded || computed) hand_over(computing, downward);
+  // Relays depend on nothing before them, so on two queues each starts before the last has ended.
+  const Lane lane = only_relays_ && step % 2 != 0  ? upward : downward;
+  on(lane, "download", [&](Queue& queue) { return move(down_, queue, step); });
+  if (crew_.has_outbound()) queue(lane).record(*arrivals_[step]);
 }
 
 bool Trip::move(const Side& side, Queue& queue, int step) {

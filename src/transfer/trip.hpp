@@ -18,13 +18,15 @@ namespace pixlane::transfer {
 /// A plane to move.
 struct Cargo {
   HostPlane host;
-  /// The trip may also move the padding after each of its rows.
+
   DevicePlane device;
   MemoryKind memory = MemoryKind::ordinary;
   /// How many of its rows have moved by the end of each step. Empty moves all in the first.
   std::span<const int> ends = {};
   /// For a download that only repeats an upload, that upload; a route that relays joins the two.
   int repeats = -1;
+  /// The bytes between the device's rows are ours, so they may move with the rows.
+  bool owns_padding = true;
 };
 
 /// Takes frames to a device and back. A trip is a row of steps, each of which uploads some rows,
@@ -90,6 +92,7 @@ class Trip {
   Crew crew_;
   int steps_ = 0;
   int threads_ = 1;
+  bool only_relays_ = false;
 };
 
 }  // namespace pixlane::transfer

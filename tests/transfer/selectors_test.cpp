@@ -43,10 +43,11 @@ class Online : public testing::Test {
   Outcome run_frames(int count) {
     Outcome outcome;
     for (int frame = 0; frame < count; ++frame) {
-      const OnlineSelector::Pick pick = selector_.pick();
+      OnlineSelector::Pick pick = selector_.pick();
+      selector_.start(pick, now_);
       const double seconds = machine_.seconds(pick.route, large_frame);
       const double hiccup = random_.between(0, 30) == 0 ? 5 : 1;
-      selector_.report(pick, seconds * random_.real(1, 1.06) * hiccup);
+      selector_.finish(pick, now_ += seconds * random_.real(1, 1.06) * hiccup);
       outcome.trials += pick.is_trial ? 1 : 0;
       outcome.last = seconds / machine_.best_seconds(large_frame);
       outcome.worst = std::max(outcome.worst, outcome.last);
@@ -56,6 +57,7 @@ class Online : public testing::Test {
 
   Random random_;
   Machine machine_;
+  double now_ = 1;
   OnlineSelector selector_{candidate_routes(cuda::methods, large_frame), standard_route(cuda::methods, large_frame), large_frame};
 };
 
@@ -72,6 +74,33 @@ TEST_F(Online, MovesWhenTheLoadComesAndWhenItGoes) {
   EXPECT_LT(run_frames(70).last, 1.1);
   machine_.is_busy = false;
   EXPECT_LT(run_frames(400).last, 1.1);
+}
+
+TEST_F(Online, IsNotFooledByARouteThatSlowsTheOtherFramesInFlight) {
+  // Three frames share the link. A kernel takes it from a copy engine, but then uses it less well.
+  const auto greed = [](const Route& route) { return route.up->link == Link::kernel ? 4.0 : 1.0; };
+  std::vector<std::pair<OnlineSelector::Pick, double>> flying;
+  int trials = 0;
+  for (int frame = 0; frame < 200;) {
+    if (flying.size() < 3) {
+      OnlineSelector::Pick pick = selector_.pick();
+      selector_.start(pick, now_);
+      flying.emplace_back(pick, machine_.seconds(pick.route, large_frame));
+      trials += pick.is_trial ? 1 : 0;
+      ++frame;
+    }
+    double total_greed = 0;
+    for (const auto& [pick, left] : flying) total_greed += greed(pick.route);
+    constexpr double tick = 1e-5;
+    now_ += tick;
+    for (auto& [pick, left] : flying) left -= tick * greed(pick.route) / total_greed;
+    std::erase_if(flying, [&](const auto& each) {
+      if (each.second <= 0) selector_.finish(each.first, now_);
+      return each.second <= 0;
+    });
+  }
+  EXPECT_EQ(selector_.pick().route.up->link, Link::driver);
+  EXPECT_LE(trials, 64);
 }
 
 TEST_F(Online, SpendsFewFramesOnTrialsInTheLongRun) { EXPECT_LT(run_frames(20'000).trials, 600); }

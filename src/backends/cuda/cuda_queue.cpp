@@ -109,10 +109,8 @@ class CudaQueue final : public Queue {
     const std::int64_t blocks =
         divide_up<std::int64_t>(move.row_bytes * move.rows, 16 * mover::threads);
     void* parameter = &move;
-    static const int most =
-        getenv("MOVE_BLOCKS") ? atoi(getenv("MOVE_BLOCKS")) : mover::most_blocks;
     check(cudaLaunchKernel(mover::kernel(),
-                           static_cast<unsigned>(std::min<std::int64_t>(blocks, most)),
+                           static_cast<unsigned>(std::min<std::int64_t>(blocks, mover::most_blocks)),
                            mover::threads, &parameter, 0, stream_),
           "move a frame");
   }

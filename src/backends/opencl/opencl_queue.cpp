@@ -73,14 +73,10 @@ class OpenclQueue final : public Queue {
   void copy(Direction direction, const HostPlane& host, const DevicePlane& device, RowRange rows,
             Link link) override {
     const bool up = direction == Direction::up;
-    const bool rows_ascend = host.stride >= static_cast<std::ptrdiff_t>(host.shape.row_bytes());
     if (link == Link::map) {
       copy_by_mapping(up, host, device, rows);
     } else if (link == Link::host_pointer) {
-      // A rectangle's rows ascend, so others go one at a time.
-      const int run = rows_ascend ? rows.size() : 1;
-      for (int y = rows.begin; y < rows.end; y += run)
-        copy_by_wrapping(up, host, device, {y, y + run});
+      copy_by_wrapping(up, host, device, rows);
     } else if (up) {
       copy_by_driver(api().clEnqueueWriteBuffer, api().clEnqueueWriteBufferRect, host, device,
                      rows);
@@ -115,13 +111,12 @@ class OpenclQueue final : public Queue {
 
   void copy_by_wrapping(bool up, const HostPlane& host, const DevicePlane& device, RowRange rows) {
     const std::size_t width = host.shape.row_bytes();
-    if (!up && rows.size() > 1 && static_cast<std::size_t>(host.stride) != width) {
-      // A driver may write a whole wrapper back, and the gaps between the rows are not ours.
+    if (rows.size() > 1 && host.stride != static_cast<std::ptrdiff_t>(width)) {
+      // A driver may move the whole of a wrapper, and the gaps between the rows are not ours.
       for (int y = rows.begin; y < rows.end; ++y) copy_by_wrapping(up, host, device, {y, y + 1});
       return;
     }
-    const std::size_t host_pitch = rows.size() > 1 ? host.stride : width;
-    const std::size_t bytes = (rows.size() - 1) * host_pitch + width;
+    const std::size_t bytes = rows.size() * width;
     const cl_mem_flags access = up ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
     const auto wrapper = create("wrap a frame", api().clCreateBuffer, context_,
                                 CL_MEM_USE_HOST_PTR | access, bytes, host.row(rows.begin));
@@ -130,7 +125,7 @@ class OpenclQueue final : public Queue {
       std::array<std::size_t, 3> origin;
       std::size_t pitch;
     };
-    const Side near{wrapper.get(), {}, host_pitch};
+    const Side near{wrapper.get(), {}, width};
     const Side far{static_cast<cl_mem>(device.handle), origin_of(device, rows.begin),
                    static_cast<std::size_t>(device.stride)};
     const auto& [from, to] = up ? std::pair(near, far) : std::pair(far, near);

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <limits>
+
 #include "core/fail.hpp"
 #include "ops/definition.hpp"
 #include "ops/linear.hpp"
@@ -33,7 +36,12 @@ Definition define(Filter2d& stage) {
                      dtype_parameter(stage.dtype),
                      border_parameter(stage.border),
                      on_parameter(stage.on)},
-      .check = [&stage] { window_for(stage); },
+      .check =
+          [&stage] {
+            window_for(stage);
+            require(std::abs(stage.delta) <= std::numeric_limits<float>::max(),
+                    "delta must fit f32, but is {}", stage.delta);
+          },
       .lower =
           [&stage](Lowering& lowering) {
             const Correlation correlation{window_for(stage), stage.kernel.weights, stage.delta,

@@ -51,7 +51,7 @@ struct MoveArgs {
 namespace mover {
 inline constexpr int threads = 256;
 /// Enough loads in flight to fill the link, while most of the GPU stays free for filters.
-inline constexpr int most_blocks = 64;
+inline constexpr int most_blocks = 16;
 KernelAddress kernel();
 }  // namespace mover
 
@@ -82,7 +82,8 @@ KernelAddress kernel(int channels);
 
 /// Histogram of u8 with no mask, with a table for each lane.
 namespace histogram_lanes {
-inline constexpr int threads = 512;
+inline constexpr int counting_threads = 512;
+inline constexpr int threads = counting_threads + 32;
 inline constexpr int bytes_per_channel = 256 * 32 * 4;
 KernelAddress kernel(int channels);
 }  // namespace histogram_lanes

@@ -10,7 +10,8 @@ constexpr int vectors_in_flight = 8;
 
 /// Clearing the result in a launch of its own would add a quarter to the time. So the first block
 /// to arrive clears it, and the others look for its signal before they add. The block that they
-/// wait for is already running, so the wait ends.
+/// wait for is already running, so the wait ends. A warp of its own does this while the others
+/// count.
 struct Clearing {
   u32 claimed;  ///< The last epoch, as is the next.
   u32 done;
@@ -38,8 +39,8 @@ class Cursor {
  public:
   __device__ Cursor(const TunedArgs& p, int row_bytes)
       : row_vectors_((row_bytes + vector_bytes - 1) / vector_bytes) {
-    const unsigned start = blockIdx.x * threads + threadIdx.x;
-    const unsigned step = gridDim.x * threads;
+    const unsigned start = blockIdx.x * counting_threads + threadIdx.x;
+    const unsigned step = gridDim.x * counting_threads;
     y = p.args.first_row + static_cast<int>(start / row_vectors_);
     vector = static_cast<int>(start % row_vectors_);
     step_rows_ = static_cast<int>(step / row_vectors_);
@@ -89,8 +90,13 @@ __global__ __launch_bounds__(threads, 2) void count(const __grid_constant__ Tune
   }
   __syncthreads();
   await_earlier_kernels();
-  UNROLL for (uint4& vector : vectors) load_next(vector);
-  if (warp_index() == 0) clear_if_first(p, result, 256 * channels);
+  if (LOCAL_ID >= counting_threads) {
+    clear_if_first(p, result, 256 * channels);
+    wait_until_cleared(p);
+    counting.y = p.args.end_row;
+  } else {
+    UNROLL for (uint4& vector : vectors) load_next(vector);
+  }
 
   while (counting.y < p.args.end_row) {
     UNROLL for (uint4& vector : vectors) {
@@ -115,7 +121,6 @@ __global__ __launch_bounds__(threads, 2) void count(const __grid_constant__ Tune
     }
   }
 
-  if (LOCAL_ID == threads - 1) wait_until_cleared(p);
   __syncthreads();
   for (int counter = LOCAL_ID; counter < 256 * channels; counter += threads) {
     const uint4* lanes = reinterpret_cast<const uint4*>(tables + counter * warp_lanes);
