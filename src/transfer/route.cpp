@@ -122,6 +122,7 @@ double estimate_seconds(const Route& route, const Situation& situation) {
   constexpr double thread_rate = 8e9;
   constexpr double memory_rate = 40e9;
   constexpr double call_seconds = 5e-6;
+  constexpr double helper_seconds = 2e-6;
   const auto bytes = static_cast<double>(situation.bytes);
   double on_link = 0;
   double on_host = 0;
@@ -137,7 +138,7 @@ double estimate_seconds(const Route& route, const Situation& situation) {
   }
   const double overlapped = std::max(on_host, bytes / link_rate);
   return overlapped + (on_host + on_link - overlapped) / route.slices +
-         call_seconds * (2 + route.slices);
+         call_seconds * (2 + route.slices) + helper_seconds * (route.threads - 1);
 }
 
 }  // namespace transfer
