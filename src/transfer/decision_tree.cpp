@@ -24,10 +24,11 @@ struct Contender {
   double median() const { return seconds[(seconds.size() - 1) / 2]; }
 };
 
-/// Times the routes in rounds, in which the slow get no more turns. Returns them fastest first.
+/// Times the routes in rounds, in which the slow get no more turns. Returns the best first.
 std::vector<Contender> race(const std::vector<Route>& routes, const Situation& situation,
                             TripTimer time) {
   constexpr double hopeless = 2.5;
+  constexpr double near_tie = 1.1;
   std::vector<Contender> contenders;
   double best = 0;
   for (const Route& route : routes) {
@@ -52,6 +53,12 @@ std::vector<Contender> race(const std::vector<Route>& routes, const Situation& s
                      [](auto& a, auto& b) { return a.median() < b.median(); });
     best = contenders[0].median();
   }
+  // Threads are at their best here, with nothing else to do. A near tie goes to a route with none.
+  const auto frugal =
+      std::find_if(contenders.begin(), contenders.end(), [&](const Contender& contender) {
+        return contender.route.threads == 1 && contender.median() <= near_tie * best;
+      });
+  if (frugal != contenders.end()) std::rotate(contenders.begin(), frugal, frugal + 1);
   return contenders;
 }
 

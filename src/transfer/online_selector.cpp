@@ -1,6 +1,7 @@
 #include "transfer/online_selector.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace pixlane::transfer {
@@ -23,10 +24,17 @@ std::uint64_t frames_deserved(double slowness) {
 
 }  // namespace
 
+double OnlineSelector::Times::typical() const {
+  const auto count = static_cast<int>(std::min<std::uint64_t>(count_, window));
+  if (count == 1) return seconds_[0];
+  const auto* const end = seconds_.data() + count;
+  return (std::accumulate(seconds_.data(), end, 0.0) - *std::max_element(seconds_.data(), end)) /
+         (count - 1);
+}
+
 double OnlineSelector::Times::median() const {
   std::array<double, window> sorted = seconds_;
   const auto count = static_cast<int>(std::min<std::uint64_t>(count_, window));
-  // The lower middle: a disturbance only ever adds time.
   std::nth_element(sorted.begin(), sorted.begin() + (count - 1) / 2, sorted.begin() + count);
   return sorted[(count - 1) / 2];
 }
@@ -47,7 +55,7 @@ int OnlineSelector::fastest() const {
   for (int index = 0; index < std::ssize(candidates_); ++index) {
     const Candidate& candidate = candidates_[index];
     if (candidate.failed || candidate.times.count() == 0) continue;
-    if (best < 0 || candidate.times.median() < candidates_[best].times.median()) best = index;
+    if (best < 0 || candidate.times.typical() < candidates_[best].times.typical()) best = index;
   }
   return best;
 }
@@ -57,16 +65,18 @@ int OnlineSelector::next_trial() const {
   if (!candidates_[settled_].failed && candidates_[settled_].times.count() < 3) return settled_;
   const int best = fastest();
   if (best < 0) return last_resort_;
-  const double best_seconds = candidates_[best].times.median();
-  // With frames in flight together, each change of route wastes a few, so a candidate gets one turn.
+  const double best_seconds = candidates_[best].times.typical();
+  // With frames in flight together, each change of route wastes a few, so a candidate gets one
+  // turn.
   const std::uint64_t most_frames = frames_overlap_ ? 3 : window;
   int next = -1;
   for (int index = 0; index < std::ssize(candidates_); ++index) {
     const Candidate& candidate = candidates_[index];
     const std::uint64_t frames = candidate.times.count();
-    const bool wants_more = frames == 0
-                                ? candidate.estimate <= worst_trial * best_seconds
-                                : frames < std::min(most_frames, frames_deserved(candidate.times.median() / best_seconds));
+    const bool wants_more =
+        frames == 0 ? candidate.estimate <= worst_trial * best_seconds
+                    : frames < std::min(most_frames,
+                                        frames_deserved(candidate.times.typical() / best_seconds));
     if (candidate.failed || !wants_more) continue;
     if (frames_overlap_ && index == latest_) return index;
     if (next < 0 || frames < candidates_[next].times.count()) next = index;

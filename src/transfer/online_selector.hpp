@@ -16,9 +16,9 @@ namespace pixlane::transfer {
 /// far. It looks again when the settled route's time shifts, and at growing intervals in any case,
 /// because a route with few threads does not notice that the machine has become free.
 ///
-/// Safe to use from several threads at once. Frames that are in flight together split the time between
-/// them, so that their cost is the inverse of the throughput. A frame counts only if all of them took
-/// its route: otherwise a route could win by slowing the others down.
+/// Safe to use from several threads at once. Frames that are in flight together split the time
+/// between them, so that their cost is the inverse of the throughput. A frame counts only if all of
+/// them took its route: otherwise a route could win by slowing the others down.
 class OnlineSelector {
  public:
   /// The first candidate is where it starts. The last resort is the one that cannot fail.
@@ -49,6 +49,9 @@ class OnlineSelector {
    public:
     void add(double seconds) { seconds_[count_++ % window] = seconds; }
     std::uint64_t count() const { return count_; }
+    /// The mean without the worst: one hiccup does not count, but stalls that keep coming do.
+    double typical() const;
+    /// Steadier, for noticing a lasting change.
     double median() const;
 
    private:
