@@ -13,7 +13,7 @@ namespace {
 constexpr std::array selectors{"online", "calibrated"};
 constexpr double settling_seconds = 1;
 
-/// None is a power of two, which are the sizes that calibration measures.
+/// None is a size that calibration measures: a power of two, or one and a half times one.
 std::vector<FrameSize> usual_sizes(bool quick) {
   const FrameSize least{"4.3KB", {48, 30, 3}};
   const FrameSize small{"390KB", {480, 270, 3}};

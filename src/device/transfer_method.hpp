@@ -8,6 +8,7 @@ namespace pixlane {
 enum class Link {
   driver,        ///< Its own copy calls: the copy engines, for pinned memory.
   kernel,        ///< A kernel that reads or writes pinned host memory in place.
+  paced_kernel,  ///< The same with few stores in flight, which leaves an upload room on the link.
   map,           ///< The host, through a mapping of the device's buffer.
   host_pointer,  ///< A device copy from or to a buffer that wraps the host's rows.
 };

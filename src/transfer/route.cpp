@@ -107,6 +107,14 @@ std::vector<Route> candidate_routes(Methods methods, const Situation& situation)
     add(usual, 1, usual.slices);
     if (link == Link::kernel) add(usual, usual.threads * 3 / 4, usual.slices);
   }
+  // Some hosts carry both directions best with an engine going up and a kernel coming down.
+  const TransferMethod* engine = suited_method(methods, Link::driver, MemoryKind::pinned);
+  const TransferMethod* kernel = suited_method(methods, Link::kernel, MemoryKind::pinned);
+  if (engine != nullptr && kernel != nullptr && situation.source == MemoryKind::pinned &&
+      situation.destination == MemoryKind::pinned) {
+    const Route mixed = default_route(*engine, *kernel, situation);
+    if (mixed.slices > 1) add(mixed, 1, mixed.slices / 4);
+  }
   for (const TransferMethod& method : methods) {
     if (method.staging == Staging::none && !method.registers)
       add(default_route(method, method, situation), 1, 1);

@@ -185,7 +185,7 @@ void Trip::submit(int step, Kernels kernels) {
   if (down_.loads.empty()) return;
   if (uploaded || computed) hand_over(computing, downward);
   // Relays depend on nothing before them, so on two queues each starts before the last has ended.
-  const Lane lane = only_relays_ && step % 2 != 0  ? upward : downward;
+  const Lane lane = only_relays_ && step % 2 != 0 ? upward : downward;
   on(lane, "download", [&](Queue& queue) { return move(down_, queue, step); });
   if (crew_.has_outbound()) queue(lane).record(*arrivals_[step]);
 }
@@ -207,7 +207,11 @@ bool Trip::move(const Side& side, Queue& queue, int step) {
     if (is_up) {
       queue.upload(near, load.cargo.device, rows, side.method->link);
     } else {
-      queue.download(load.cargo.device, near, rows, side.method->link);
+      // Read requests travel in the same direction as written data, and a flood of it holds them
+      // up.
+      const bool paced = side.method->link == Link::kernel && up_.method != nullptr &&
+                         up_.method->link == Link::driver;
+      queue.download(load.cargo.device, near, rows, paced ? Link::paced_kernel : side.method->link);
     }
   }
   return moved;

@@ -8,8 +8,6 @@ target_link_libraries(library_test PRIVATE pixlane_random_cases)
 
 pixlane_add_test(stream_test stream_test.cpp)
 pixlane_add_test(allocation_test allocation_test.cpp)
-# The time goes in the library, so optimising these would only slow the build.
-set_source_files_properties(allocation_test.cpp stream_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(PIXLANE_BUILD_TOOL)
   target_sources(library_test PRIVATE golden_test.cpp)

@@ -7,6 +7,8 @@
 
 #include <pixlane/pixlane.hpp>
 
+#include "support/devices.hpp"
+
 namespace {
 
 std::atomic<std::size_t> allocations{0};
@@ -43,8 +45,11 @@ std::size_t allocations_of(Action action) {
 
 /// The pool, the runners and the threads' scratch rows each grow when they are first needed at
 /// once, which timing decides. So this looks for a round of frames that allocates nothing.
-std::size_t steady_allocations(const char* stages, const Format& format, WhenFull when_full) {
-  const Options options{.device = "cpu", .threads = 3, .trace = std::make_shared<Trace>(1000)};
+std::size_t steady_allocations(const char* stages, const Format& format, WhenFull when_full,
+                               const std::string& device = "cpu",
+                               const std::string& transfer = "auto") {
+  const Options options{
+      .device = device, .threads = 3, .transfer = transfer, .trace = std::make_shared<Trace>(1000)};
   Stream stream(Pipeline(stages, options), [](const StreamResult& /*result*/) {},
                 {.when_full = when_full});
   const auto round = [&] {
@@ -77,6 +82,20 @@ TEST(Allocation, AStreamNeedsNoneInSteadyState) {
     }
   }
   EXPECT_EQ(steady_allocations("gaussian:ksize=5", rgb, WhenFull::drop_oldest), 0U);
+}
+
+// OpenCL drivers allocate for every command, which this program's counter would see.
+class CudaAllocation : public DeviceTest {};
+RUN_ON(cuda_implementations, CudaAllocation);
+
+TEST_P(CudaAllocation, AStreamNeedsNoneInSteadyState) {
+  const Format video{.width = 1281, .height = 721, .channels = 3, .layout = Layout::yuv420};
+  for (const char* transfer : {"auto", "staged", "pinned"}) {
+    EXPECT_EQ(steady_allocations("gaussian:sigma=2,on=luma clahe", video, WhenFull::block,
+                                 GetParam().device, transfer),
+              0U)
+        << transfer;
+  }
 }
 
 }  // namespace

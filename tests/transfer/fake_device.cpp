@@ -41,9 +41,11 @@ class FakeDevice::FakePin final : public PinnedMemory {
  public:
   FakePin(FakeDevice& device, std::byte* data, std::size_t bytes, HostBytes owned = nullptr)
       : device_(device), data_(data), owned_(std::move(owned)) {
-    if (device.refuses_to_pin) fail(ErrorCode::out_of_memory, "the fake device will not pin {} bytes", bytes);
+    if (device.refuses_to_pin)
+      fail(ErrorCode::out_of_memory, "the fake device will not pin {} bytes", bytes);
     const std::lock_guard lock(device.mutex_);
-    EXPECT_FALSE(device.is_pinned(data, 1) || device.is_pinned(data + bytes - 1, 1)) << "pinned twice";
+    EXPECT_FALSE(device.is_pinned(data, 1) || device.is_pinned(data + bytes - 1, 1))
+        << "pinned twice";
     device.pinned_[data] = bytes;
   }
   ~FakePin() override {
@@ -61,8 +63,12 @@ class FakeDevice::FakePin final : public PinnedMemory {
 class FakeDevice::FakeEvent final : public Event {
  public:
   explicit FakeEvent(FakeDevice& device) : device_(device) {}
-  void wait() override { device_.run_until([&] { return *reached; }); }
-  bool is_reached() override { return device_.run_until([&] { return *reached; }, 1); }
+  void wait() override {
+    device_.run_until([&] { return *reached; });
+  }
+  bool is_reached() override {
+    return device_.run_until([&] { return *reached; }, 1);
+  }
   double seconds_since(const Event& /*earlier*/) const override { return 0; }
 
   Flag reached = std::make_shared<bool>(true);
@@ -82,32 +88,43 @@ class FakeDevice::FakeQueue final : public Queue {
     std::erase(device_.queues_, &commands_);
   }
 
-  void run_later(std::function<void()> action) { device_.enqueue(commands_, {std::move(action), nullptr}); }
+  void run_later(std::function<void()> action) {
+    device_.enqueue(commands_, {std::move(action), nullptr});
+  }
 
-  void relay(const HostPlane& from, const HostPlane& to, RowRange rows) override { move(from, to, rows, {from, to}); }
+  void relay(const HostPlane& from, const HostPlane& to, RowRange rows) override {
+    move(from, to, rows, {from, to});
+  }
   void record(Event& event) override {
     const Flag flag = static_cast<FakeEvent&>(event).reached = std::make_shared<bool>(false);
     run_later([flag] { *flag = true; });
   }
   void wait_for(Event& event) override {
-    if (!device_.ignores_waits) device_.enqueue(commands_, {[] {}, static_cast<FakeEvent&>(event).reached});
+    if (!device_.ignores_waits)
+      device_.enqueue(commands_, {[] {}, static_cast<FakeEvent&>(event).reached});
   }
-  void finish() override { device_.run_until([&] { return commands_.empty(); }); }
+  void finish() override {
+    device_.run_until([&] { return commands_.empty(); });
+  }
   void* native_handle() const override { return nullptr; }
 
  private:
-  void copy(Direction direction, const HostPlane& host, const DevicePlane& device, RowRange rows, Link link) override {
+  void copy(Direction direction, const HostPlane& host, const DevicePlane& device, RowRange rows,
+            Link link) override {
     HostPlane far = as_host(device);
     far.shape = host.shape;
     const bool up = direction == Direction::up;
-    move(up ? host : far, up ? far : host, rows, link == Link::kernel ? std::vector{host} : std::vector<HostPlane>{});
+    move(up ? host : far, up ? far : host, rows,
+         link != Link::driver ? std::vector{host} : std::vector<HostPlane>{});
   }
 
-  void move(const HostPlane& from, const HostPlane& to, RowRange rows, const std::vector<HostPlane>& mapped) {
+  void move(const HostPlane& from, const HostPlane& to, RowRange rows,
+            const std::vector<HostPlane>& mapped) {
     run_later([=, this] {
       for (int y = rows.begin; y < rows.end; ++y) {
         for (const HostPlane& plane : mapped) {
-          ASSERT_TRUE(device_.is_pinned(plane.row(y), plane.shape.row_bytes())) << "a kernel reached unpinned memory";
+          ASSERT_TRUE(device_.is_pinned(plane.row(y), plane.shape.row_bytes()))
+              << "a kernel reached unpinned memory";
         }
         std::memmove(to.row(y), from.row(y), from.shape.row_bytes());
       }
@@ -123,12 +140,14 @@ class FakeDevice::FakeKernel final : public DeviceKernel {
   explicit FakeKernel(const Node& node) : node_(node) {}
   std::string variant() const override { return "fake"; }
 
-  void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output, RowRange rows) override {
+  void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output,
+              RowRange rows) override {
     std::vector<HostPlane> sources(inputs.size());
     std::transform(inputs.begin(), inputs.end(), sources.begin(), as_host);
     static_cast<FakeQueue&>(queue).run_later([this, sources, result = as_host(output), rows] {
       const RowRange fresh = table_rows_begun(node_, rows);
-      for (int y = fresh.begin; y < fresh.end; ++y) std::memset(result.row(y), 0, result.shape.row_bytes());
+      for (int y = fresh.begin; y < fresh.end; ++y)
+        std::memset(result.row(y), 0, result.shape.row_bytes());
       reference::run(node_, sources, result, rows);
     });
   }
@@ -149,7 +168,8 @@ void FakeDevice::enqueue(Commands& commands, Command command) {
   if (commands_until_lost > 0) --commands_until_lost;
   commands.push_back(std::move(command));
   // Sometimes work starts at once, which catches a host that has not finished preparing for it.
-  if (random_() % 4 == 0) run_until([&] { return backlog() == 0; }, static_cast<int>(random_() % 6));
+  if (random_() % 4 == 0)
+    run_until([&] { return backlog() == 0; }, static_cast<int>(random_() % 6));
 }
 
 bool FakeDevice::run_until(const std::function<bool()>& done, int most) {
@@ -158,9 +178,11 @@ bool FakeDevice::run_until(const std::function<bool()>& done, int most) {
   for (; most != 0 && !done(); --most) {
     std::vector<Commands*> runnable;
     for (Commands* commands : queues_) {
-      if (!commands->empty() && (!commands->front().awaited || *commands->front().awaited)) runnable.push_back(commands);
+      if (!commands->empty() && (!commands->front().awaited || *commands->front().awaited))
+        runnable.push_back(commands);
     }
-    if (runnable.empty()) fail(ErrorCode::device_failure, "the fake device's queues wait for each other");
+    if (runnable.empty())
+      fail(ErrorCode::device_failure, "the fake device's queues wait for each other");
     Commands& chosen = *runnable[random_() % runnable.size()];
     chosen.front().action();
     chosen.pop_front();
@@ -183,7 +205,8 @@ std::size_t FakeDevice::pinned_ranges() const {
 std::unique_ptr<Buffer> FakeDevice::allocate(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   check_alive();
-  if (bytes_ + bytes > capacity) fail(ErrorCode::out_of_memory, "the fake device has no {} bytes", bytes);
+  if (bytes_ + bytes > capacity)
+    fail(ErrorCode::out_of_memory, "the fake device has no {} bytes", bytes);
   bytes_ += bytes;
   peak_bytes_ = std::max<std::size_t>(peak_bytes_, bytes_);
   return std::make_unique<FakeBuffer>(*this, bytes);
@@ -191,7 +214,9 @@ std::unique_ptr<Buffer> FakeDevice::allocate(std::size_t bytes) {
 
 std::unique_ptr<Queue> FakeDevice::make_queue() { return std::make_unique<FakeQueue>(*this); }
 
-std::unique_ptr<Event> FakeDevice::make_event(EventUse /*use*/) { return std::make_unique<FakeEvent>(*this); }
+std::unique_ptr<Event> FakeDevice::make_event(EventUse /*use*/) {
+  return std::make_unique<FakeEvent>(*this);
+}
 
 std::unique_ptr<DeviceKernel> FakeDevice::make_kernel(const Node& node, KernelChoice /*choice*/) {
   return std::make_unique<FakeKernel>(node);

@@ -7,9 +7,10 @@
 
 namespace pixlane::test {
 
-/// Runs the case on strided, pooled or shared memory, chosen at random, and compares it with the CPU.
-testing::AssertionResult travels_intact(const RandomCase& test, const Options& options, Random& random,
-                                        TransferReport* report = nullptr);
+/// Runs the case on strided, pooled or shared memory, chosen at random, and compares it with the
+/// CPU.
+testing::AssertionResult travels_intact(const RandomCase& test, const Options& options,
+                                        Random& random, TransferReport* report = nullptr);
 
 /// Every method of `device`, alone and in pairs, with random settings, on `count` cases.
 void check_methods(const std::string& device, int count);

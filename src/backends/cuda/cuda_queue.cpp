@@ -76,17 +76,17 @@ class CudaQueue final : public Queue {
             Link link) override {
     const CurrentDevice current(ordinal_);
     std::byte* const near =
-        link == Link::kernel ? mapped(host.row(rows.begin)) : host.row(rows.begin);
+        link != Link::driver ? mapped(host.row(rows.begin)) : host.row(rows.begin);
     std::byte* const far = row_of(device, rows.begin);
     const auto bytes = static_cast<std::int64_t>(host.shape.row_bytes());
     const MoveArgs move =
         direction == Direction::up
             ? MoveArgs{far, device.stride, near, host.stride, bytes, rows.size(), true}
             : MoveArgs{near, host.stride, far, device.stride, bytes, rows.size(), false};
-    if (link == Link::kernel) {
-      move_by_kernel(move);
-    } else {
+    if (link == Link::driver) {
       move_by_driver(move);
+    } else {
+      move_by_kernel(move, link == Link::paced_kernel ? mover::paced_blocks : mover::most_blocks);
     }
   }
 
@@ -104,13 +104,13 @@ class CudaQueue final : public Queue {
     return move;
   }
 
-  void move_by_kernel(const MoveArgs& rows) {
+  void move_by_kernel(const MoveArgs& rows, int most_blocks = mover::most_blocks) {
     MoveArgs move = joined(rows);
     const std::int64_t blocks =
         divide_up<std::int64_t>(move.row_bytes * move.rows, 16 * mover::threads);
     void* parameter = &move;
     check(cudaLaunchKernel(mover::kernel(),
-                           static_cast<unsigned>(std::min<std::int64_t>(blocks, mover::most_blocks)),
+                           static_cast<unsigned>(std::min<std::int64_t>(blocks, most_blocks)),
                            mover::threads, &parameter, 0, stream_),
           "move a frame");
   }

@@ -52,6 +52,7 @@ namespace mover {
 inline constexpr int threads = 256;
 /// Enough loads in flight to fill the link, while most of the GPU stays free for filters.
 inline constexpr int most_blocks = 16;
+inline constexpr int paced_blocks = 3;
 KernelAddress kernel();
 }  // namespace mover
 
