@@ -8,6 +8,12 @@
 namespace pixlane {
 namespace {
 
+/// The first and last slices are half as high as the others, because nothing overlaps their
+/// copying.
+int rows_in_slices(std::int64_t height, int count, int slices) {
+  return static_cast<int>(count == slices ? height : height * (2 * count - 1) / (2 * slices - 2));
+}
+
 /// How much of its work a node can do when `ready` rows of each value exist.
 int reachable_rows(const Node& node, const std::vector<int>& ready) {
   int rows = work_rows(node);
@@ -31,9 +37,9 @@ Overlap plan_overlap(const Graph& graph, int slices) {
                   std::vector<Overlap::Ends>(graph.outputs().size())};
   std::vector<int> ready(graph.value_count());
   for (bool finished = false; !finished; ++overlap.steps) {
-    const std::int64_t uploaded = std::min(overlap.steps + 1, slices);
+    const int uploaded = std::min(overlap.steps + 1, slices);
     for (ValueId input = 0; input < graph.input_count(); ++input) {
-      ready[input] = static_cast<int>(graph.shape(input).height * uploaded / slices);
+      ready[input] = rows_in_slices(graph.shape(input).height, uploaded, slices);
       overlap.values[input].push_back(ready[input]);
     }
     for (const Node& node : graph.nodes()) {

@@ -51,11 +51,16 @@ OnlineSelector::OnlineSelector(const std::vector<Route>& candidates, const Route
 }
 
 int OnlineSelector::fastest() const {
+  // Frames in flight together overlap without slices, whose calls then only cost. A few noisy
+  // frames cannot show that, so a sliced route has to win clearly.
+  const auto score = [&](const Candidate& candidate) {
+    return candidate.times.typical() * (frames_overlap_ && candidate.route.slices > 3 ? 1.1 : 1);
+  };
   int best = -1;
   for (int index = 0; index < std::ssize(candidates_); ++index) {
     const Candidate& candidate = candidates_[index];
     if (candidate.failed || candidate.times.count() == 0) continue;
-    if (best < 0 || candidate.times.typical() < candidates_[best].times.typical()) best = index;
+    if (best < 0 || score(candidate) < score(candidates_[best])) best = index;
   }
   return best;
 }
@@ -69,12 +74,14 @@ int OnlineSelector::next_trial() const {
   // With frames in flight together, each change of route wastes a few, so a candidate gets one
   // turn.
   const std::uint64_t most_frames = frames_overlap_ ? 3 : window;
+  // An estimate is for a frame by itself. Among others, its upload hides behind their downloads.
+  const double directions_at_once = frames_overlap_ ? 2 : 1;
   int next = -1;
   for (int index = 0; index < std::ssize(candidates_); ++index) {
     const Candidate& candidate = candidates_[index];
     const std::uint64_t frames = candidate.times.count();
     const bool wants_more =
-        frames == 0 ? candidate.estimate <= worst_trial * best_seconds
+        frames == 0 ? candidate.estimate <= worst_trial * best_seconds * directions_at_once
                     : frames < std::min(most_frames,
                                         frames_deserved(candidate.times.typical() / best_seconds));
     if (candidate.failed || !wants_more) continue;

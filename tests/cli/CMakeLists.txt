@@ -6,5 +6,3 @@ target_link_libraries(cli_test PRIVATE pixlane_io nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE
   PIXLANE_DEFAULT_TOOL="$<TARGET_FILE:pixlane_cli>"
   PIXLANE_STAGES_DOC="${PROJECT_SOURCE_DIR}/docs/stages.md")
-# The time goes in the tool, so optimising these would only slow the build.
-target_compile_options(cli_test PRIVATE -O0)

@@ -13,8 +13,8 @@
 namespace pixlane::test {
 
 /// A device with CUDA's transfer methods that really computes, with the reference. It puts work off
-/// for as long as it may, runs its queues in a random legal order, fills new memory with rubbish, and
-/// fails where it is told to.
+/// for as long as it may, runs its queues in a random legal order, fills new memory with rubbish,
+/// and fails where it is told to.
 class FakeDevice final : public Device {
  public:
   explicit FakeDevice(unsigned seed) : random_(seed) {}

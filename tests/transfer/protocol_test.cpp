@@ -5,10 +5,10 @@
 
 #include "engine/operands.hpp"
 #include "engine/plan.hpp"
+#include "fake_device.hpp"
 #include "ops/lower.hpp"
 #include "support/devices.hpp"
 #include "support/environment.hpp"
-#include "fake_device.hpp"
 #include "trips.hpp"
 
 namespace pixlane::test {
@@ -32,9 +32,13 @@ class Protocol : public testing::Test {
     set_frame_pool_limit(limit);
   }
 
-  static Options on_device(const std::string& transfer) { return {.device = "cuda", .threads = 4, .transfer = transfer}; }
+  static Options on_device(const std::string& transfer) {
+    return {.device = "cuda", .threads = 4, .transfer = transfer};
+  }
 
-  RandomCase blur(int height = 200) { return {"", parse_stages("gaussian:ksize=5"), random_frame({700, height}, random_)}; }
+  RandomCase blur(int height = 200) {
+    return {"", parse_stages("gaussian:ksize=5"), random_frame({700, height}, random_)};
+  }
 
   Random random_;
   TemporaryFolder cache_;
@@ -60,7 +64,8 @@ TEST_F(Protocol, ThreadsShareAPipelineAndItsStagingBuffers) {
     for (std::jthread& thread : threads) {
       thread = std::jthread([&, own = Frame::copy_of(test.input)] {
         for (int frame = 0; frame < 12; ++frame) {
-          const Frame output = frame % 2 == 0 ? pooled_frame(expected.format()) : Frame(expected.format());
+          const Frame output =
+              frame % 2 == 0 ? pooled_frame(expected.format()) : Frame(expected.format());
           pipeline.run(frame % 3 == 0 ? own : test.input, output);
           EXPECT_TRUE(same_samples(output, expected));
         }
@@ -85,7 +90,8 @@ TEST_F(Protocol, ThePoolReusesFramesAndKeepsToItsLimit) {
   const Format format{1024, 1024};
   const std::byte* first = pooled_frame(format).row(0);
   {
-    const std::vector<Frame> frames{pooled_frame(format), pooled_frame(format), pooled_frame(format)};
+    const std::vector<Frame> frames{pooled_frame(format), pooled_frame(format),
+                                    pooled_frame(format)};
     EXPECT_EQ(frames[0].row(0), first);
     EXPECT_EQ(frame_pool_usage().bytes_in_use, 2U << 20) << "the third is an ordinary frame";
   }
@@ -105,9 +111,12 @@ TEST_F(Protocol, AFailedPinFallsBackUnlessForced) {
     }
   }
   const Frame ordinary = blur().input;
-  for (const char* method : {"pinned", "write-combined", "registered", "mapped", "chunked", "staged"}) {
+  for (const char* method :
+       {"pinned", "write-combined", "registered", "mapped", "chunked", "staged"}) {
     for (const Frame& frame : {ordinary, pooled_frame(ordinary.format())}) {
-      EXPECT_TRUE(fails_with("will not pin", [&] { Pipeline("copy", on_device(method)).run(frame, frame); })) << method;
+      EXPECT_TRUE(fails_with("will not pin", [&] {
+        Pipeline("copy", on_device(method)).run(frame, frame);
+      })) << method;
     }
   }
   device_.refuses_to_pin = false;
@@ -115,7 +124,8 @@ TEST_F(Protocol, AFailedPinFallsBackUnlessForced) {
 }
 
 TEST_F(Protocol, AFailedAllocationTilesAndTheNextCallWorks) {
-  const RandomCase test{"", parse_stages("gaussian:sigma=2 clahe:clip=2"), random_frame({300, 400}, random_)};
+  const RandomCase test{"", parse_stages("gaussian:sigma=2 clahe:clip=2"),
+                        random_frame({300, 400}, random_)};
   TransferReport report;
   device_.capacity = 100'000;
   EXPECT_TRUE(travels_intact(test, on_device("auto"), random_, &report));
@@ -130,7 +140,9 @@ TEST_F(Protocol, AFailedAllocationTilesAndTheNextCallWorks) {
 TEST_F(Protocol, TilesKeepToTheBudget) {
   const Frame frame = random_frame({500, 900, 3}, random_);
   const Options options{.device = "cuda", .device_memory_limit = 150'000};
-  EXPECT_TRUE(travels_intact({"", parse_stages("gaussian:sigma=1,border=wrap equalize gaussian:ksize=3"), frame}, options, random_));
+  EXPECT_TRUE(travels_intact(
+      {"", parse_stages("gaussian:sigma=1,border=wrap equalize gaussian:ksize=3"), frame}, options,
+      random_));
   EXPECT_LE(device_.peak_bytes(), options.device_memory_limit);
 }
 
@@ -142,7 +154,8 @@ TEST_F(Protocol, ALostDeviceFailsItsFrameWhereverItHappens) {
     pipeline(input);
     device_.commands_until_lost = commands;
     EXPECT_TRUE(fails_with("is lost", [&] { pipeline(input); })) << commands;
-    EXPECT_TRUE(fails_with("is lost", [&] { pipeline(input); })) << "a forced device does not fall back";
+    EXPECT_TRUE(fails_with("is lost", [&] { pipeline(input); }))
+        << "a forced device does not fall back";
   }
 }
 
@@ -150,8 +163,11 @@ TEST_F(Protocol, AutoMovesToTheGpuAndBackToTheCpuWhenItIsLost) {
   const auto stages = parse_stages("bilateral:d=15,sigma_color=30,sigma_space=3");
   const Frame input = random_frame({200, 100, 3}, random_);
   const Frame output(input.format());
-  engine::Plan plan(ops::lower_pipeline(stages, input.format(), false).graph, engine::Placement::from({.threads = 1}), 1e-9);
-  const auto run = [&] { return plan.run(engine::Operands(input).span(), engine::Operands(output).span()).device; };
+  engine::Plan plan(ops::lower_pipeline(stages, input.format(), false).graph,
+                    engine::Placement::from({.threads = 1}), 1e-9);
+  const auto run = [&] {
+    return plan.run(engine::Operands(input).span(), engine::Operands(output).span()).device;
+  };
   EXPECT_EQ(run(), "cpu");
   EXPECT_EQ(run(), "cuda:0");
   device_.commands_until_lost = 1;
@@ -175,9 +191,12 @@ TEST_F(Protocol, CalibrationIsStoredAndAnUnwritableProfileFailsNoRun) {
 
 TEST_F(Protocol, BadTransferNamesAreRefused) {
   EXPECT_TRUE(fails_with("did you mean 'staged'", [] { Pipeline("copy", on_device("stagd")); }));
-  EXPECT_TRUE(fails_with("unknown transfer method 'map'", [] { Pipeline("copy", on_device("pinned/map")); }));
-  EXPECT_TRUE(fails_with("did you mean 'threads'", [] { Pipeline("copy", on_device("staged:thread=2")); }));
-  EXPECT_TRUE(fails_with("slices takes a whole number", [] { Pipeline("copy", on_device("staged:slices=0")); }));
+  EXPECT_TRUE(fails_with("unknown transfer method 'map'",
+                         [] { Pipeline("copy", on_device("pinned/map")); }));
+  EXPECT_TRUE(
+      fails_with("did you mean 'threads'", [] { Pipeline("copy", on_device("staged:thread=2")); }));
+  EXPECT_TRUE(fails_with("slices takes a whole number",
+                         [] { Pipeline("copy", on_device("staged:slices=0")); }));
   EXPECT_TRUE(fails_with("not to cpu", [] { transfer_methods("cpu"); }));
 }
 

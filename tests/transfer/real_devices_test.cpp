@@ -16,7 +16,8 @@ TEST_P(Transfers, LargeFramesTakeTheStreamingCopies) {
   const RandomCase test{"", {Copy{}}, random_frame({1001, 333, 3}, random)};
   for (const TransferInfo& method : transfer_methods(GetParam().device)) {
     for (int round = 0; round < 2; ++round) {
-      EXPECT_TRUE(travels_intact(test, {.device = GetParam().device, .transfer = method.name}, random));
+      EXPECT_TRUE(
+          travels_intact(test, {.device = GetParam().device, .transfer = method.name}, random));
     }
   }
 }
@@ -27,8 +28,12 @@ TEST_P(Transfers, HistogramsAreTheSameInSlicesAndInTiles) {
   const Frame mask = random_frame({500, 300}, random, Pixels::extremes);
   for (const Binning& binning : {Binning{}, Binning{.mask = mask}}) {
     const Histogram expected = histogram(frame, binning, {.device = "cpu"});
-    EXPECT_TRUE(histogram(frame, binning, {.device = GetParam().device, .transfer = "chunked:slices=7"}) == expected);
-    EXPECT_TRUE(histogram(frame, binning, {.device = GetParam().device, .device_memory_limit = 90'000}) == expected);
+    EXPECT_TRUE(
+        histogram(frame, binning, {.device = GetParam().device, .transfer = "chunked:slices=7"}) ==
+        expected);
+    EXPECT_TRUE(
+        histogram(frame, binning, {.device = GetParam().device, .device_memory_limit = 90'000}) ==
+        expected);
   }
 }
 
@@ -36,10 +41,13 @@ TEST_P(Transfers, A32MiBImageGoesThroughClaheIn16MiB) {
   Random random;
   const Frame tile = random_frame({4096, 100, 1, SampleType::u16}, random, Pixels::smooth);
   const Frame input({4096, 4096, 1, SampleType::u16});
-  for (int y = 0; y < 4096; ++y) copy_samples(tile.region({0, y % 100, 4096, 1}), input.region({0, y, 4096, 1}));
+  for (int y = 0; y < 4096; ++y)
+    copy_samples(tile.region({0, y % 100, 4096, 1}), input.region({0, y, 4096, 1}));
   const char* chain = "gaussian:ksize=5 clahe:clip=100";
   const Frame output(input.format());
-  const RunReport report = Pipeline(chain, {.device = GetParam().device, .device_memory_limit = 16 << 20}).run(input, output);
+  const RunReport report =
+      Pipeline(chain, {.device = GetParam().device, .device_memory_limit = 16 << 20})
+          .run(input, output);
   EXPECT_GT(report.transfer.tiles, 4);
   const Frame expected = Pipeline(chain, {.device = "cpu"})(input);
   EXPECT_TRUE(std::equal(output.row(0), output.row(0) + input.format().bytes(), expected.row(0)));

@@ -16,8 +16,8 @@ using namespace transfer;
 
 constexpr Situation large_frame{MemoryKind::ordinary, MemoryKind::ordinary, 24'883'200, 16};
 
-/// A machine that disagrees with the estimates: its copy engines are faster than its kernels, and when
-/// it is busy, threads cost more than they give.
+/// A machine that disagrees with the estimates: its copy engines are faster than its kernels, and
+/// when it is busy, threads cost more than they give.
 struct Machine {
   bool is_busy = false;
 
@@ -27,7 +27,8 @@ struct Machine {
   }
   double best_seconds(const Situation& situation) const {
     double best = 1e9;
-    for (const Route& route : candidate_routes(cuda::methods, situation)) best = std::min(best, seconds(route, situation));
+    for (const Route& route : candidate_routes(cuda::methods, situation))
+      best = std::min(best, seconds(route, situation));
     return best;
   }
 };
@@ -58,7 +59,8 @@ class Online : public testing::Test {
   Random random_;
   Machine machine_;
   double now_ = 1;
-  OnlineSelector selector_{candidate_routes(cuda::methods, large_frame), standard_route(cuda::methods, large_frame), large_frame};
+  OnlineSelector selector_{candidate_routes(cuda::methods, large_frame),
+                           standard_route(cuda::methods, large_frame), large_frame};
 };
 
 TEST_F(Online, SettlesSoonWithoutASlowTrial) {
@@ -106,19 +108,24 @@ TEST_F(Online, IsNotFooledByARouteThatSlowsTheOtherFramesInFlight) {
 TEST_F(Online, SpendsFewFramesOnTrialsInTheLongRun) { EXPECT_LT(run_frames(20'000).trials, 600); }
 
 DecisionTree calibrated_tree(const Machine& machine = {}) {
-  const auto time = [&](const Route& route, const Situation& situation) { return machine.seconds(route, situation); };
+  const auto time = [&](const Route& route, const Situation& situation) {
+    return machine.seconds(route, situation);
+  };
   return {{calibrate_branch(cuda::methods, large_frame, time)}};
 }
 
 TEST(Calibrated, ChoosesWellBetweenTheSizesThatItTimed) {
   for (const Machine machine : {Machine{false}, Machine{true}}) {
     const DecisionTree tree = calibrated_tree(machine);
-    for (Situation situation = large_frame; situation.bytes > 1000; situation.bytes = situation.bytes * 5 / 7) {
+    for (Situation situation = large_frame; situation.bytes > 1000;
+         situation.bytes = situation.bytes * 5 / 7) {
       const DecisionTree::Leaf* leaf = tree.find(situation);
       ASSERT_NE(leaf, nullptr);
-      EXPECT_LT(machine.seconds(leaf->routes[0], situation), 1.15 * machine.best_seconds(situation)) << situation.bytes;
+      EXPECT_LT(machine.seconds(leaf->routes[0], situation), 1.15 * machine.best_seconds(situation))
+          << situation.bytes;
     }
-    EXPECT_LT(tree.find(large_frame)->routes.size(), candidate_routes(cuda::methods, large_frame).size());
+    EXPECT_LT(tree.find(large_frame)->routes.size(),
+              candidate_routes(cuda::methods, large_frame).size());
     EXPECT_EQ(tree.find({MemoryKind::pinned, MemoryKind::device, 4096}), nullptr);
   }
 }
@@ -128,7 +135,9 @@ class Profile : public testing::Test {
   std::string text() const { return (std::stringstream() << std::ifstream(path_).rdbuf()).str(); }
   void write(const std::string& contents) const { std::ofstream(path_) << contents; }
   std::string loaded(const std::string& hardware = "here") const {
-    return profile::load_transfers(path_, hardware, cuda::methods).value_or(DecisionTree{}).describe();
+    return profile::load_transfers(path_, hardware, cuda::methods)
+        .value_or(DecisionTree{})
+        .describe();
   }
 
   TemporaryFolder folder_;
@@ -149,7 +158,8 @@ TEST_F(Profile, KeepsEachMachinesOwnDecisionsAndWhatItDoesNotKnow) {
 }
 
 TEST_F(Profile, OpensVersionOne) {
-  write(R"({"version": 1, "machines": {"here": {"transfers": [{"source": "pinned", "destination": "device",
+  write(
+      R"({"version": 1, "machines": {"here": {"transfers": [{"source": "pinned", "destination": "device",
     "sizes": [{"up_to_bytes": 4096, "routes": [{"up": "mapped", "down": "", "threads": 1, "strip_bytes": 0,
     "slices": 2}]}]}]}}})");
   EXPECT_EQ(loaded(), "pinned to device memory\n  larger           mapped up, 2 slices\n");
@@ -158,10 +168,14 @@ TEST_F(Profile, OpensVersionOne) {
 TEST_F(Profile, IgnoresAndReplacesDamage) {
   profile::store_transfers(path_, "here", tree_);
   const std::string good = text();
-  const auto with = [&](const std::string& from, const std::string& to) { return std::string(good).replace(good.find(from), from.size(), to); };
-  for (const std::string& bad : {std::string(), good.substr(0, good.size() / 2), std::string("[1]"), std::string(100'000, '['),
-                                 std::string(R"({"version": 1, "machines": 3})"), with("\"slices\": 1", "\"slices\": -1"),
-                                 with("\"up\": \"", "\"up\": \"x"), with("\"threads\": 1", "\"threads\": 1e1")}) {
+  const auto with = [&](const std::string& from, const std::string& to) {
+    return std::string(good).replace(good.find(from), from.size(), to);
+  };
+  for (const std::string& bad :
+       {std::string(), good.substr(0, good.size() / 2), std::string("[1]"),
+        std::string(100'000, '['), std::string(R"({"version": 1, "machines": 3})"),
+        with("\"slices\": 1", "\"slices\": -1"), with("\"up\": \"", "\"up\": \"x"),
+        with("\"threads\": 1", "\"threads\": 1e1")}) {
     write(bad);
     EXPECT_EQ(loaded(), "");
     profile::store_transfers(path_, "here", tree_);

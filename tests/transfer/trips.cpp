@@ -9,17 +9,21 @@ namespace pixlane::test {
 namespace {
 
 RandomCase any_case(Random& random) {
-  const Family family = random.pick({Family::gaussian, Family::dense, Family::contrast, Family::chain, Family::chain});
+  const Family family = random.pick(
+      {Family::gaussian, Family::dense, Family::contrast, Family::chain, Family::chain});
   RandomCase test = random_case(family, random);
   const Format& format = test.input.format();
-  test.input = Frame::copy_of(test.input.region({0, 0, std::min<std::int64_t>(format.width, family == Family::chain ? 200 : 400), format.height}));
+  test.input = Frame::copy_of(test.input.region(
+      {0, 0, std::min<std::int64_t>(format.width, family == Family::chain ? 200 : 400),
+       format.height}));
   if (random.between(0, 4) == 0) test.stages = {Copy{}};
   return test;
 }
 
 }  // namespace
 
-testing::AssertionResult travels_intact(const RandomCase& test, const Options& options, Random& random, TransferReport* report) {
+testing::AssertionResult travels_intact(const RandomCase& test, const Options& options,
+                                        Random& random, TransferReport* report) {
   const Frame expected = Pipeline(test.stages, {.device = "cpu", .reproducible = true})(test.input);
   GuardedFrame strided_input(test.input.format(), random);
   GuardedFrame strided_output(expected.format(), random);
@@ -48,11 +52,14 @@ void check_methods(const std::string& device, int count) {
   const int last = static_cast<int>(methods.size()) - 1;
   for (int index = 0; index < count && !testing::Test::HasFailure(); ++index) {
     const std::string& up = methods[index % methods.size()].name;
-    const std::string& down = random.between(0, 2) == 0 ? methods[random.between(0, last)].name : up;
-    const std::string transfer = fmt::format("{}/{}:threads={},strip={},slices={}", up, down, random.between(1, 7),
-                                             random.pick({1, 1000, 20000}), random.pick({1, 2, 3, 7, 64}));
+    const std::string& down =
+        random.between(0, 2) == 0 ? methods[random.between(0, last)].name : up;
+    const std::string transfer =
+        fmt::format("{}/{}:threads={},strip={},slices={}", up, down, random.between(1, 7),
+                    random.pick({1, 1000, 20000}), random.pick({1, 2, 3, 7, 64}));
     TransferReport report;
-    EXPECT_TRUE(travels_intact(any_case(random), {.device = device, .transfer = transfer}, random, &report));
+    EXPECT_TRUE(travels_intact(any_case(random), {.device = device, .transfer = transfer}, random,
+                               &report));
     EXPECT_EQ(report.upload, up);
     EXPECT_EQ(report.download, down);
   }
@@ -67,10 +74,12 @@ void check_tiling(const std::string& device, int count) {
     Format format = test.input.format();
     format.height += 300;  // Several times the highest window.
     test.input = random_frame(format, random);
-    const std::size_t whole = whole_frame_bytes(ops::lower_pipeline(test.stages, format, true).graph);
-    const Options options{.device = device,
-                          .transfer = index % 2 == 0 ? "online" : methods[index / 2 % methods.size()].name,
-                          .device_memory_limit = whole * random.between(30, 95) / 100};
+    const std::size_t whole =
+        whole_frame_bytes(ops::lower_pipeline(test.stages, format, true).graph);
+    const Options options{
+        .device = device,
+        .transfer = index % 2 == 0 ? "online" : methods[index / 2 % methods.size()].name,
+        .device_memory_limit = whole * random.between(30, 95) / 100};
     try {
       TransferReport report;
       EXPECT_TRUE(travels_intact(test, options, random, &report));
