@@ -114,7 +114,55 @@ struct Clahe {
   On on = On::luma;
 };
 
-using Stage = std::variant<Copy, Gaussian, Filter2d, Convolve, Bilateral, Equalize, Clahe>;
+/// cv::boxFilter and cv::blur: the mean of a window, or its sum.
+struct Box {
+  Pair<int> ksize = 0;
+  bool normalize = true;
+  int anchor_x = -1;  ///< -1 is the centre.
+  int anchor_y = -1;
+  std::optional<SampleType> dtype = std::nullopt;  ///< The input's type if unset.
+  Border border = Border::reflect101;
+  On on = On::channels;
+};
+
+/// cv::Sobel and cv::Scharr: a derivative of order `dx` across and `dy` down.
+struct Sobel {
+  static constexpr int scharr = -1;  ///< As `ksize`.
+
+  int dx = 0;
+  int dy = 0;
+  int ksize = 3;  ///< Odd, up to 31. With 1, nothing is smoothed.
+  double scale = 1;
+  double delta = 0;
+  std::optional<SampleType> dtype = std::nullopt;  ///< The input's type if unset.
+  Border border = Border::reflect101;
+  On on = On::channels;
+};
+
+/// cv::Laplacian: the sum of the second derivatives across and down.
+struct Laplacian {
+  int ksize = 1;  ///< Odd, up to 31. With 1, only the four nearest neighbours count.
+  double scale = 1;
+  double delta = 0;
+  std::optional<SampleType> dtype = std::nullopt;  ///< The input's type if unset.
+  Border border = Border::reflect101;
+  On on = On::channels;
+};
+
+/// cv::sepFilter2D: correlation with one list of weights across and another down.
+struct Separable {
+  Kernel kernel_x;  ///< One row or one column.
+  Kernel kernel_y;
+  int anchor_x = -1;  ///< -1 is the centre.
+  int anchor_y = -1;
+  double delta = 0;
+  std::optional<SampleType> dtype = std::nullopt;  ///< The input's type if unset.
+  Border border = Border::reflect101;
+  On on = On::channels;
+};
+
+using Stage = std::variant<Copy, Gaussian, Filter2d, Convolve, Bilateral, Equalize, Clahe, Box,
+                           Sobel, Laplacian, Separable>;
 
 /// Reads one `name` or `name:key=value,key=value`, with any kernel file that it names.
 Stage parse_stage(std::string_view word);

@@ -8,9 +8,12 @@ target_sources(pixlane PRIVATE
   lowering.cpp
   stage_text.cpp
   stages/bilateral.cpp
+  stages/box.cpp
   stages/clahe.cpp
   stages/convolve.cpp
   stages/copy.cpp
+  stages/derivatives.cpp
   stages/equalize.cpp
   stages/filter2d.cpp
-  stages/gaussian.cpp)
+  stages/gaussian.cpp
+  stages/separable.cpp)

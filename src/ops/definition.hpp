@@ -17,7 +17,7 @@ class Lowering;
 
 /// A member of a typed stage. Its type decides how text is read into it.
 using Field = std::variant<int*, double*, Pair<int>*, Pair<double>*, Amount*, Kernel*, Border*, On*,
-                           ConvolveMode*, std::optional<SampleType>*>;
+                           ConvolveMode*, std::optional<SampleType>*, bool*>;
 
 enum class Need { optional, required };
 
@@ -46,6 +46,10 @@ Definition define(Convolve& stage);
 Definition define(Bilateral& stage);
 Definition define(Equalize& stage);
 Definition define(Clahe& stage);
+Definition define(Box& stage);
+Definition define(Sobel& stage);
+Definition define(Laplacian& stage);
+Definition define(Separable& stage);
 
 inline Definition define(Stage& stage) {
   return std::visit([](auto& typed) { return define(typed); }, stage);
@@ -65,6 +69,18 @@ inline Parameter on_parameter(On& on) {
 
 inline Parameter dtype_parameter(std::optional<SampleType>& dtype) {
   return {"dtype", &dtype, "The output's type, by default the input's. Values are not rescaled."};
+}
+
+inline Parameter anchor_x_parameter(int& anchor) {
+  return {"anchor_x", &anchor, "The kernel's column over the pixel; -1 is the centre."};
+}
+
+inline Parameter anchor_y_parameter(int& anchor) {
+  return {"anchor_y", &anchor, "The kernel's row over the pixel; -1 is the centre."};
+}
+
+inline Parameter delta_parameter(double& delta) {
+  return {"delta", &delta, "Added before rounding."};
 }
 
 inline Parameter bits_parameter(int& bits) {

@@ -39,6 +39,18 @@ struct Codec<int> {
   static void check(std::string_view /*name*/, int /*value*/) {}
 };
 
+template <>
+struct Codec<bool> {
+  static std::string values() { return "true|false"; }
+  static std::optional<bool> read(std::string_view text) {
+    if (text == "true" || text == "1") return true;
+    if (text == "false" || text == "0") return false;
+    return std::nullopt;
+  }
+  static std::string show(bool value) { return value ? "true" : "false"; }
+  static void check(std::string_view /*name*/, bool /*value*/) {}
+};
+
 template <class T>
 struct Codec<Pair<T>> {
   static std::string values() { return Codec<T>::values() + " or XxY"; }

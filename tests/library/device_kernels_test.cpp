@@ -132,7 +132,7 @@ RUN_ON(gpu_implementations, DeviceKernels);
 
 TEST_P(DeviceKernels, Filters) {
   for (const Family family :
-       {Family::gaussian, Family::dense, Family::bilateral, Family::contrast}) {
+       {Family::gaussian, Family::dense, Family::separable, Family::bilateral, Family::contrast}) {
     for (int index = 0; index < 60 && !HasFailure(); ++index) {
       const RandomCase test = random_case(family, random_);
       SCOPED_TRACE(test.description);

@@ -33,6 +33,7 @@ RUN_ON(fast_implementations, Equality);
 
 TEST_P(Equality, Gaussian) { check(Family::gaussian, 250); }
 TEST_P(Equality, Dense) { check(Family::dense, 250); }
+TEST_P(Equality, Separable) { check(Family::separable, 150); }
 TEST_P(Equality, Bilateral) { check(Family::bilateral, 200); }
 TEST_P(Equality, Contrast) { check(Family::contrast, 120); }
 TEST_P(Equality, Chains) { check(Family::chain, 50); }

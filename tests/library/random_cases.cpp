@@ -55,6 +55,43 @@ void add_dense(RandomCase& test, Random& random) {
                                     random.pick({0.0, 0.0, 0.5, 64.0, -20.25}), dtype, border});
 }
 
+/// One of the stages that are a kernel in factors. With `may_convert`, perhaps to another type.
+void add_separable(RandomCase& test, Random& random, bool may_convert) {
+  const auto size = [&] { return random.between(1, random.pick({3, 5, 8, 17, 60})); };
+  const Pair<int> ksize{size(), size()};
+  const Pair<int> anchor{random.between(-1, ksize.x - 1), random.between(-1, ksize.y - 1)};
+  std::string where = "border=" + random_border(random);
+  if (may_convert && random.between(0, 1) == 0) {
+    where += fmt::format(",dtype={}", to_string(random.pick({u8, u16, s16, f32})));
+  } else {
+    where += ",on=" + random_on(random);
+  }
+  const std::string scaled =
+      fmt::format("scale={},delta={},{}", random.pick({1.0, 1.0, 0.25, -0.1}),
+                  random.pick({0.0, 0.0, 64.0, -20.25}), where);
+  const int kind = random.between(0, 4);
+  const int odd = random.pick({1, 3, 3, 5, 7, 13});
+  if (kind == 0) add(test, fmt::format("laplacian:ksize={},{}", odd, scaled));
+  if (kind == 1) {
+    add(test, fmt::format("sobel:dx={},dy={},ksize={},{}", random.between(0, 2),
+                          random.between(1, 2), odd, scaled));
+  }
+  if (kind < 2) return;
+  add(test, fmt::format("box:ksize={}x{},anchor_x={},anchor_y={},normalize={},{}", ksize.x, ksize.y,
+                        anchor.x, anchor.y, random.between(0, 3) != 0, where));
+  if (kind < 4) return;
+  const Box box = std::get<Box>(test.stages.back());
+  test.description += "(as separable, with random taps) ";
+  test.stages.back() = Separable{random_kernel(ksize.x, 1, random),
+                                 random_kernel(1, ksize.y, random),
+                                 anchor.x,
+                                 anchor.y,
+                                 random.pick({0.0, 0.5}),
+                                 box.dtype,
+                                 box.border,
+                                 box.on};
+}
+
 void add_bilateral(RandomCase& test, Random& random) {
   const int d = random.between(2, random.pick({5, 9, 15, 15, 21}));
   const double percent = random.pick({0.2, 4.0, 12.0, 30.0, 150.0});
@@ -91,12 +128,13 @@ Format random_chain_format(Random& random) {
 
 void add_chain(RandomCase& test, Random& random) {
   for (int count = random.between(2, 4); count > 0; --count) {
-    const int kind = random.between(0, 3);
+    const int kind = random.between(0, 4);
     const std::string where =
         fmt::format("border={},on={}", random_border(random), random_on(random));
     if (kind == 0) add(test, fmt::format("gaussian:ksize={},{}", random.pick({3, 9, 41}), where));
     if (kind == 1) add(test, "bilateral:d=3,sigma_color=20%,sigma_space=2," + where);
     if (kind == 2) add_contrast(test, random);
+    if (kind == 4) add_separable(test, random, false);
     if (kind == 3) {
       test.description += "dense 2x5 ";
       test.stages.emplace_back(
@@ -156,6 +194,7 @@ RandomCase random_case(Family family, Random& random) {
   if (format.type == f32 && random.between(0, 2) == 0) add_non_finite(test.input, random);
   if (family == Family::gaussian) add_gaussian(test, random);
   if (family == Family::dense) add_dense(test, random);
+  if (family == Family::separable) add_separable(test, random, true);
   if (family == Family::bilateral) add_bilateral(test, random);
   if (family == Family::contrast) add_contrast(test, random);
   if (family == Family::chain) add_chain(test, random);

@@ -16,7 +16,7 @@ struct RandomCase {
   Frame input;
 };
 
-enum class Family { gaussian, dense, bilateral, contrast, chain };
+enum class Family { gaussian, dense, separable, bilateral, contrast, chain };
 
 RandomCase random_case(Family family, Random& random);
 

@@ -84,7 +84,11 @@ TEST_P(Semantics, EveryStageFollowsTheSupportTable) {
                                   Convolve{kernel},
                                   Bilateral{5, Amount::percent(20), 2},
                                   Equalize{},
-                                  Clahe{.tiles = 2}};
+                                  Clahe{.tiles = 2},
+                                  Box{.ksize = 3},
+                                  Sobel{.dx = 1},
+                                  Laplacian{},
+                                  Separable{row_kernel({1, 2}), row_kernel({0.5, 0, 1})}};
   const std::vector<StageInfo> table = describe_stages();
   ASSERT_EQ(table.size(), stages.size());
   for (const Stage& stage : stages) {

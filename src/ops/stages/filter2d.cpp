@@ -1,23 +1,12 @@
-#include <cmath>
-#include <limits>
-
-#include "core/fail.hpp"
 #include "ops/definition.hpp"
 #include "ops/linear.hpp"
 
 namespace pixlane::ops {
 namespace {
 
-int resolve_anchor(std::string_view name, int anchor, int size) {
-  require(anchor >= -1 && anchor < size, "{} must lie in the kernel, 0 to {}, not {}", name,
-          size - 1, anchor);
-  return anchor == -1 ? size / 2 : anchor;
-}
-
 primitives::Window window_for(const Filter2d& stage) {
-  const Kernel& kernel = stage.kernel;
-  return {kernel.width, kernel.height, resolve_anchor("anchor_x", stage.anchor_x, kernel.width),
-          resolve_anchor("anchor_y", stage.anchor_y, kernel.height), stage.border};
+  return anchored_window({stage.kernel.width, stage.kernel.height},
+                         {stage.anchor_x, stage.anchor_y}, stage.border);
 }
 
 }  // namespace
@@ -28,19 +17,16 @@ Definition define(Filter2d& stage) {
       .summary = "Correlation with a kernel, neither flipped nor normalised, as cv::filter2D.",
       .types = all_sample_types(),
       .parameters = {{"kernel", &stage.kernel, "The weights.", Need::required},
-                     {"anchor_x", &stage.anchor_x,
-                      "The kernel's column over the pixel; -1 is the centre."},
-                     {"anchor_y", &stage.anchor_y,
-                      "The kernel's row over the pixel; -1 is the centre."},
-                     {"delta", &stage.delta, "Added before rounding."},
+                     anchor_x_parameter(stage.anchor_x),
+                     anchor_y_parameter(stage.anchor_y),
+                     delta_parameter(stage.delta),
                      dtype_parameter(stage.dtype),
                      border_parameter(stage.border),
                      on_parameter(stage.on)},
       .check =
           [&stage] {
             window_for(stage);
-            require(std::abs(stage.delta) <= std::numeric_limits<float>::max(),
-                    "delta must fit f32, but is {}", stage.delta);
+            check_fits_f32("delta", stage.delta);
           },
       .lower =
           [&stage](Lowering& lowering) {

@@ -10,8 +10,7 @@
 namespace pixlane::ops {
 namespace {
 
-constexpr int max_ksize = 65535;
-constexpr double max_sigma = (max_ksize - 1) / 8.0;
+constexpr double max_sigma = (max_axis_taps - 1) / 8.0;
 
 Pair<double> sigma_of(const Gaussian& stage) {
   return {stage.sigma.x, stage.sigma.y == 0 ? stage.sigma.x : stage.sigma.y};
@@ -22,7 +21,7 @@ void check_axis(int ksize, double sigma) {
   require(ksize != 0 || sigma > 0, "give sigma or ksize");
   require(ksize == 0 || (ksize > 0 && ksize % 2 == 1), "ksize must be odd and positive, not {}",
           ksize);
-  require(ksize <= max_ksize, "ksize is {}; the limit is {}", ksize, max_ksize);
+  require(ksize <= max_axis_taps, "ksize is {}; the limit is {}", ksize, max_axis_taps);
   require(ksize != 0 || sigma <= max_sigma, "sigma is {}; without ksize the limit is {}", sigma,
           max_sigma);
 }
