@@ -56,3 +56,5 @@ endif()
 if(PIXLANE_INSTALL)
   include(Install)
 endif()
+
+include(Unity)

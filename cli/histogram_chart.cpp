@@ -59,8 +59,8 @@ std::string title(const FileHistogram& counted, const Bars& bars) {
                      to_string(counted.format), bars.describe_bins());
 }
 
-std::string text_bar(double height, std::size_t longest) {
-  const auto length = static_cast<std::size_t>(std::ceil(height * static_cast<double>(longest)));
+std::string text_bar(double share, std::size_t longest) {
+  const auto length = static_cast<std::size_t>(std::ceil(share * static_cast<double>(longest)));
   std::string bar(length, '#');
   return bar;
 }

@@ -3,7 +3,8 @@ import unittest
 from pathlib import Path
 
 from check_includes import violations
-from tidy import fingerprint
+from sources import ROOT
+from tidy import Unit, diagnose, fingerprint
 
 
 class TreeTest(unittest.TestCase):
@@ -71,10 +72,39 @@ class TidyCacheTest(TreeTest):
     def fingerprint_with(self, changes: dict[str, str], flag: str = "-O3") -> str:
         files = {"a.cpp": '#include "b.hpp"', "src/b.hpp": '#include "c.hpp"', "src/c.hpp": ""}
         root = self.new_tree(files | changes)
-        return fingerprint(root / "a.cpp", [root / "src"], flag)
+        return fingerprint([root / "a.cpp"], [root / "src"], flag)
 
     def test_follows_flags_and_indirect_headers_only(self) -> None:
         plain = self.fingerprint_with({})
         self.assertEqual(self.fingerprint_with({"src/unused.hpp": "int x;"}), plain)
         self.assertNotEqual(self.fingerprint_with({"src/c.hpp": "int x;"}), plain)
         self.assertNotEqual(self.fingerprint_with({}, "-O2"), plain)
+
+
+class TidyUnitTest(TreeTest):
+    def report(self, changes: dict[str, str]) -> list[str]:
+        files = {
+            ".clang-tidy": (ROOT / ".clang-tidy").read_text(),
+            "src/a.cpp": "namespace lib {\nint first();\n}",
+            "src/b.cpp": '#include "b.hpp"\n',
+            "src/b.hpp": "",
+        }
+        root = self.new_tree(files | changes)
+        unit = Unit([root / "src/a.cpp", root / "src/b.cpp"], ("-std=c++20",))
+        lines = diagnose(unit, root / "pasted.cpp").replace(f"{root}/", "").splitlines()
+        return [line for line in lines if ": error: " in line]
+
+    def test_passes_clean_files(self) -> None:
+        self.assertEqual(self.report({}), [])
+
+    def test_names_the_file_and_line_of_a_fault(self) -> None:
+        for file, text, check in [
+            ("src/a.cpp", "\nint* pointer = 0;", "modernize-use-nullptr"),
+            ("src/b.cpp", "\nint BadName();", "readability-identifier-naming"),
+            ("src/b.cpp", "\nusing lib::first;", "misc-unused-using-decls"),
+            ("src/b.hpp", "\nint BadName();", "readability-identifier-naming"),
+        ]:
+            with self.subTest(file=file, check=check):
+                (message,) = self.report({file: text})
+                self.assertTrue(message.startswith(f"{file}:2:"), message)
+                self.assertIn(check, message)

@@ -11,7 +11,7 @@ namespace pixlane::bench {
 namespace {
 
 constexpr std::array selectors{"online", "calibrated"};
-constexpr double settling_seconds = 1;
+constexpr double sweep_settling_seconds = 1;
 
 /// None is a size that calibration measures: a power of two, or one and a half times one.
 std::vector<FrameSize> usual_sizes(bool quick) {
@@ -159,7 +159,7 @@ class Sweep {
       }
     }
     const std::vector<Placing> placings = hold_contest(
-        contestants, schedule_for(course.format(), run_.settings().quick), settling_seconds);
+        contestants, schedule_for(course.format(), run_.settings().quick), sweep_settling_seconds);
     std::span<const Placing> rest = std::span(placings).subspan(1);
     for (const Case& each : cases) {
       add_case(each, placings.front(), rest.first(transfers_.size()));

@@ -7,5 +7,4 @@ target_sources(pixlane PRIVATE
   station.cpp
   stream.cpp
   stream_meter.cpp)
-set_source_files_properties(engine.cpp TARGET_DIRECTORY pixlane PROPERTIES
-  COMPILE_DEFINITIONS PIXLANE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(pixlane PRIVATE PIXLANE_VERSION="${PROJECT_VERSION}")

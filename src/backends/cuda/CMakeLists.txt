@@ -19,7 +19,7 @@ target_sources(pixlane PRIVATE
   kernels/separable_tensor.cu
   kernels/words.cu)
 target_compile_options(pixlane PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>")
-set_source_files_properties(cuda.cpp TARGET_DIRECTORY pixlane PROPERTIES
-  COMPILE_DEFINITIONS PIXLANE_OLDEST_CUDA_ARCHITECTURE=${PIXLANE_OLDEST_CUDA_ARCHITECTURE})
+target_compile_definitions(pixlane PRIVATE
+  PIXLANE_OLDEST_CUDA_ARCHITECTURE=${PIXLANE_OLDEST_CUDA_ARCHITECTURE})
 # The static runtime opens the driver on first use, so the program starts without one.
 target_link_libraries(pixlane PRIVATE CUDA::cudart_static)

@@ -101,9 +101,9 @@ class SumWriter {
   std::array<float*, 2> values_;
 };
 
-class SeparableKernel final : public LoopKernel<FloatLoops> {
+class FloatSeparableKernel final : public LoopKernel<FloatLoops> {
  public:
-  SeparableKernel(const Node& node, const FloatSeparable& filter, const FloatLoops& loops)
+  FloatSeparableKernel(const Node& node, const FloatSeparable& filter, const FloatLoops& loops)
       : LoopKernel(loops),
         filter_(filter),
         margins_(node, filter.window),
@@ -145,9 +145,9 @@ class SeparableKernel final : public LoopKernel<FloatLoops> {
   TapList row_taps_;
 };
 
-class DenseKernel final : public LoopKernel<FloatLoops> {
+class FloatDenseKernel final : public LoopKernel<FloatLoops> {
  public:
-  DenseKernel(const Node& node, const FloatDense& filter, const FloatLoops& loops)
+  FloatDenseKernel(const Node& node, const FloatDense& filter, const FloatLoops& loops)
       : LoopKernel(loops),
         filter_(filter),
         margins_(node, filter.window),
@@ -183,10 +183,10 @@ class DenseKernel final : public LoopKernel<FloatLoops> {
 
 std::unique_ptr<HostKernel> make_float_filter(const Node& node, const FloatLoops& loops) {
   if (const auto* separable = node.as<FloatSeparable>()) {
-    return std::make_unique<SeparableKernel>(node, *separable, loops);
+    return std::make_unique<FloatSeparableKernel>(node, *separable, loops);
   }
   if (const auto* dense = node.as<FloatDense>()) {
-    return std::make_unique<DenseKernel>(node, *dense, loops);
+    return std::make_unique<FloatDenseKernel>(node, *dense, loops);
   }
   return nullptr;
 }
