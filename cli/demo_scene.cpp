@@ -178,7 +178,7 @@ void spoil_row(std::uint8_t* samples, int row) {
 }  // namespace
 
 Frame make_demo_scene(int threads) {
-  const int workers = threads > 0 ? threads : usable_cpus();
+  const int workers = threads_to_use(threads);
   Frame scene(Format{.width = width, .height = height, .channels = 3});
   std::vector<Skylines> skylines(width);
   for (int column = 0; column < width; ++column) {

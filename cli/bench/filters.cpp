@@ -116,7 +116,7 @@ class DeviceRun {
         cases_(select_cases()),
         summary_(summary_table(name.text())),
         entrants_(entrants_table(name.text())) {
-    const Options options{name.text(), settings.threads > 0 ? settings.threads : usable_cpus()};
+    const Options options{name.text(), threads_to_use(settings.threads)};
     arena_ = on_device() ? make_device_arena(name, peers) : make_host_arena(options, peers);
   }
 

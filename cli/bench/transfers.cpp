@@ -86,7 +86,7 @@ std::unique_ptr<Course> TransferRun::make_course(const Format& format) {
 
 Table TransferRun::make_table(const std::string& name) const {
   const bool has_memcpy = on_cuda() && peers_.cuda_copier != nullptr;
-  const int threads = settings_.threads > 0 ? settings_.threads : usable_cpus();
+  const int threads = threads_to_use(settings_.threads);
   return {.name = fmt::format("{} on {}", name, device_.text()),
           .facts = {{"device", engine::open_device(device_).info().name},
                     {"host", fmt::format("{}, {} threads", processor_name(), threads)},

@@ -14,7 +14,7 @@ namespace pixlane {
 struct Options {
   /// "auto", "cpu", "cuda[:N]", "opencl[:N]" or "reference". Any but "auto" runs there or throws.
   std::string device = "auto";
-  /// The most CPU threads to use; 0 is what affinity and cgroups allow.
+  /// The most CPU threads to use; 0 is default_threads().
   int threads = 0;
   /// Makes f32 results the same bit for bit on every device, at some cost in speed.
   bool reproducible = false;
@@ -41,6 +41,11 @@ struct DeviceInfo {
 
 /// Every device, and an unavailable entry for each back end that has none. Loads the drivers.
 std::vector<DeviceInfo> devices();
+
+/// Sets what Options::threads = 0 means from now on, also in pipelines that exist. 0, as at the
+/// start, is what affinity and cgroups allow.
+void set_default_threads(int threads);
+int default_threads();
 
 std::string_view version();
 

@@ -23,6 +23,26 @@ struct RunReport {
   TransferReport transfer = {};
 };
 
+/// A cudaStream_t. Null is the default stream.
+struct CudaStream {
+  void* handle = nullptr;
+};
+
+/// Work that was queued on a GPU. It keeps the pipeline's working memory: whoever drops the last of
+/// the pipeline and its completions waits for the GPU. Both methods throw Error if the GPU failed.
+class Completion {
+ public:
+  bool is_done() const;
+  void wait() const;
+
+ private:
+  friend class Pipeline;
+  struct State;
+  explicit Completion(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<State> state_;
+};
+
 /// A chain of stages. It plans once for each format that it meets and keeps its working memory.
 /// Any number of threads may use one pipeline, or copies of it, at once.
 class Pipeline {
@@ -37,10 +57,19 @@ class Pipeline {
   /// Throws Error if a stage cannot take such frames.
   Format output_format(const Format& input) const;
 
-  /// Filters `input` into `output`, which has the size, type and layout of output_format(), and
-  /// returns when it is written. The two may overlap. Frames in CUDA memory must be ready: finish
-  /// the work that writes them first.
+  /// Filters `input` into `output`, and returns when it is written. `output` has the size, type and
+  /// layout of output_format(), but may be planar for interleaved or the reverse. The two may
+  /// overlap. Frames in CUDA memory must be ready: finish the work that writes them first.
   RunReport run(const FrameView& input, const MutableFrameView& output) const;
+
+  /// As run, for two frames in CUDA memory, but only queues the work on `stream`, after what is
+  /// there. The frames must stay valid until it is done.
+  Completion enqueue(const FrameView& input, const MutableFrameView& output,
+                     CudaStream stream) const;
+
+  /// Pays now for what the first frames like `input` would: plans, memory, starting a GPU that may
+  /// be faster, and trying transfer methods. Returns the report of its last run.
+  RunReport warm_up(const FrameView& input) const;
 
   /// Filters into a new host frame.
   Frame operator()(const FrameView& input) const;

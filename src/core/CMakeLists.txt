@@ -5,5 +5,6 @@ target_sources(pixlane PRIVATE
   host_memory.cpp
   npy_header.cpp
   parallel.cpp
+  per_process.cpp
   text.cpp
   trace.cpp)

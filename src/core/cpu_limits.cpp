@@ -62,6 +62,16 @@ int usable_cpus() {
   return std::max(1, std::min(cpus, quota.value_or(cpus)));
 }
 
+std::atomic<int>& default_thread_setting() {
+  static std::atomic<int> threads{0};
+  return threads;
+}
+
+int threads_to_use(int asked) {
+  const int threads = asked > 0 ? asked : default_thread_setting().load();
+  return threads > 0 ? threads : usable_cpus();
+}
+
 std::string processor_name() {
   std::ifstream description("/proc/cpuinfo");
   for (std::string line; std::getline(description, line);) {

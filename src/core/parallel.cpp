@@ -1,7 +1,5 @@
 #include "core/parallel.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -12,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/per_process.hpp"
 #include "core/signals.hpp"
 
 namespace pixlane {
@@ -40,7 +39,6 @@ struct Job {
   }
 };
 
-/// Never destroyed: its threads may be asleep in it while the process exits.
 class Pool {
  public:
   /// Calls `own_part`, which does not throw, while the pool's threads may join the job.
@@ -114,21 +112,12 @@ class Pool {
   std::atomic<int> size_{0};
 };
 
-Pool& shared_pool() {
-  static Pool* pool = [] {
-    // A forked child has none of the threads, and perhaps a locked mutex.
-    pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
-    return new Pool;
-  }();
-  return *pool;
-}
-
 }  // namespace
 
 void parallel_for(int count, int threads, FunctionRef<void(int, int)> task) {
   Job job{task, count, std::min({threads, count, max_threads})};
   if (job.threads > 1) {
-    shared_pool().run(job, [&] { job.work(0); });
+    process_wide<Pool>().run(job, [&] { job.work(0); });
   } else {
     job.work(0);
   }
@@ -140,7 +129,7 @@ void with_helpers(int helpers, FunctionRef<void()> lead, FunctionRef<void()> hel
   const auto task = [&](int /*index*/, int /*worker*/) { help(); };
   Job job{task, helpers, std::min(helpers + 1, max_threads)};
   std::exception_ptr error;
-  shared_pool().run(job, [&] {
+  process_wide<Pool>().run(job, [&] {
     try {
       lead();
     } catch (...) {

@@ -6,31 +6,39 @@
 
 namespace pixlane {
 
-Backend::Backend(std::string kind, const std::function<std::vector<FoundDevice>()>& discover)
-    : kind_(std::move(kind)) {
-  try {
-    found_ = discover();
-  } catch (const Error& error) {
-    found_ = {{DeviceInfo{kind_, false, "", error.what()}, nullptr}};
+Backend::Roster::Roster(Backend* backend) {
+  const auto find_none = [&](const char* cause) {
+    found = {{DeviceInfo{backend->kind_, false, "", cause}, nullptr}};
+  };
+  if (backend->has_loaded_driver_.exchange(true)) {
+    find_none("its driver was loaded before this process was forked; spawn the workers instead");
+    return;
   }
-  started_.resize(found_.size());
+  try {
+    found = backend->discover_();
+  } catch (const Error& error) {
+    find_none(error.what());
+    backend->has_loaded_driver_ = false;
+  }
+  started.resize(found.size());
 }
 
-std::vector<DeviceInfo> Backend::devices() const {
+std::vector<DeviceInfo> Backend::devices() {
   std::vector<DeviceInfo> infos;
-  for (const FoundDevice& device : found_) infos.push_back(device.info);
+  for (const FoundDevice& device : roster_.get(this).found) infos.push_back(device.info);
   return infos;
 }
 
 Device& Backend::open(int index) {
-  const FoundDevice& nearest = found_[std::min<std::size_t>(index, found_.size() - 1)];
-  if (!nearest.info.available || index >= std::ssize(found_)) {
+  Roster& roster = roster_.get(this);
+  const FoundDevice& nearest = roster.found[std::min<std::size_t>(index, roster.found.size() - 1)];
+  if (!nearest.info.available || index >= std::ssize(roster.found)) {
     fail(ErrorCode::device_unavailable, "{}:{} is not available: {}", kind_, index,
          nearest.info.available ? "the last device is " + nearest.info.id : nearest.info.detail);
   }
-  const std::lock_guard lock(mutex_);
-  if (!started_[index]) started_[index] = nearest.start();
-  return *started_[index];
+  const std::lock_guard lock(roster.mutex);
+  if (!roster.started[index]) roster.started[index] = nearest.start();
+  return *roster.started[index];
 }
 
 }  // namespace pixlane

@@ -22,6 +22,10 @@ void Queue::relay(const HostPlane& /*from*/, const HostPlane& /*to*/, RowRange /
   fail(ErrorCode::unsupported, "this device's kernels cannot reach host memory");
 }
 
+std::unique_ptr<Queue> Device::adopt_queue(void* /*native_handle*/) {
+  fail(ErrorCode::unsupported, "{} cannot work on a caller's queue", info().id);
+}
+
 OwnedDevicePlane allocate_image(Device& device, const Shape& shape) {
   return allocate_plane(device, shape, image_stride(shape));
 }

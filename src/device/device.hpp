@@ -112,6 +112,8 @@ class Device {
   virtual const DeviceInfo& info() const = 0;
   virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
   virtual std::unique_ptr<Queue> make_queue() = 0;
+  /// A queue that the caller owns: a cudaStream_t. Throws Error on other kinds of device.
+  virtual std::unique_ptr<Queue> adopt_queue(void* native_handle);
   virtual std::unique_ptr<Event> make_event(EventUse use) = 0;
   virtual std::unique_ptr<DeviceKernel> make_kernel(const Node& node, KernelChoice choice) = 0;
 

@@ -4,6 +4,7 @@ target_sources(pixlane PRIVATE
   operands.cpp
   pipeline.cpp
   plan.cpp
+  runner_stock.cpp
   station.cpp
   stream.cpp
   stream_meter.cpp)

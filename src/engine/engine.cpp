@@ -27,6 +27,11 @@ const std::vector<std::string>& kind_names() {
 
 Backend& backend_of(Kind kind) { return kind == Kind::cuda ? cuda::backend() : opencl::backend(); }
 
+void check_threads(int threads) {
+  require(threads >= 0 && threads <= max_threads, "threads must be 1 to {}, or 0 for all, not {}",
+          max_threads, threads);
+}
+
 DeviceInfo cpu_info() {
   const std::vector<std::string> targets = cpu::simd_targets();
   return {
@@ -68,8 +73,7 @@ Device& open_device(DeviceName name) {
 }
 
 Placement Placement::from(const Options& options) {
-  require(options.threads >= 0 && options.threads <= max_threads,
-          "threads must be 1 to {}, or 0 for all, not {}", max_threads, options.threads);
+  check_threads(options.threads);
   const DeviceName device = DeviceName::parse(options.device);
   // The only GPU that `auto` moves to is CUDA's.
   const transfer::Methods methods = device.kind == Kind::opencl ? transfer::Methods(opencl::methods)
@@ -82,7 +86,7 @@ Placement Placement::from(const Options& options) {
 std::unique_ptr<Runner> make_runner(std::shared_ptr<const Graph> graph, DeviceName name,
                                     const Placement& placement) {
   if (name.kind == Kind::reference) return make_reference_runner(std::move(graph));
-  const int threads = placement.threads > 0 ? placement.threads : usable_cpus();
+  const int threads = threads_to_use(placement.threads);
   if (name.kind == Kind::cpu) {
     return make_strip_runner(std::move(graph), threads,
                              [](const Node& node) { return cpu::make_kernel(node); });
@@ -106,6 +110,13 @@ std::vector<DeviceInfo> devices() {
   all.push_back({"reference", true, "Plain serial code", "slow; what the others must equal"});
   return all;
 }
+
+void set_default_threads(int threads) {
+  engine::check_threads(threads);
+  default_thread_setting() = threads;
+}
+
+int default_threads() { return threads_to_use(0); }
 
 std::string_view version() { return PIXLANE_VERSION; }
 

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "core/fail.hpp"
+#include "core/per_process.hpp"
 #include "core/recent.hpp"
 #include "engine/operands.hpp"
 #include "engine/plan.hpp"
@@ -14,8 +15,7 @@ namespace {
 std::shared_ptr<engine::Plan> plan_for(const Format& format, const ops::Bins& bins, bool masked,
                                        const engine::Placement& placement) {
   using Key = std::tuple<Format, ops::Bins, bool, engine::Placement>;
-  // Never destroyed: at exit, the drivers that its buffers belong to may be gone already.
-  static auto& plans = *new Recent<Key, engine::Plan>(4);
+  auto& plans = process_wide<Recent<Key, engine::Plan>>(4);
   return plans.get({format, bins, masked, placement}, [&] {
     return std::make_shared<engine::Plan>(ops::lower_histogram(format, bins, masked), placement);
   });

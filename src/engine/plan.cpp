@@ -21,13 +21,20 @@ double trip_seconds(std::span<const Operand> inputs, std::span<const Operand> ou
   for (const auto operands : {inputs, outputs}) {
     for (const Operand& operand : operands) bytes += operand.plane.shape.bytes();
   }
-  const double bytes_per_second = std::min(6e9 * (threads > 0 ? threads : usable_cpus()), 30e9);
+  const double bytes_per_second = std::min(6e9 * threads_to_use(threads), 30e9);
   return 50e-6 + static_cast<double>(bytes) / bytes_per_second;
 }
 
-/// The GPU that holds an operand, if any does.
-std::optional<DeviceName> home_of(std::span<const Operand> inputs,
-                                  std::span<const Operand> outputs) {
+}  // namespace
+
+Plan::Plan(Graph graph, Placement placement, double long_job_seconds)
+    : graph_(std::make_shared<const Graph>(std::move(graph))),
+      placement_(std::move(placement)),
+      runners_(graph_, placement_),
+      long_job_seconds_(long_job_seconds) {}
+
+std::optional<DeviceName> Plan::home_of(std::span<const Operand> inputs,
+                                        std::span<const Operand> outputs) const {
   std::optional<DeviceName> home;
   for (const auto operands : {inputs, outputs}) {
     for (const Operand& operand : operands) {
@@ -38,27 +45,45 @@ std::optional<DeviceName> home_of(std::span<const Operand> inputs,
       home = here;
     }
   }
+  const DeviceName asked = placement_.device;
+  if (home && asked.kind != Kind::automatic && asked != *home) {
+    fail(ErrorCode::unsupported, "a frame is in the memory of {}, which {} cannot reach",
+         home->text(), asked.text());
+  }
   return home;
 }
 
-}  // namespace
-
-Plan::Plan(Graph graph, Placement placement, double long_job_seconds)
-    : graph_(std::make_shared<const Graph>(std::move(graph))),
-      placement_(std::move(placement)),
-      long_job_seconds_(long_job_seconds) {}
-
 RunReport Plan::run(std::span<const Operand> inputs, std::span<const Operand> outputs) {
-  const DeviceName asked = placement_.device;
-  if (const auto home = home_of(inputs, outputs)) {
-    if (asked.kind != Kind::automatic && asked != *home) {
-      fail(ErrorCode::unsupported, "a frame is in the memory of {}, which {} cannot reach",
-           home->text(), asked.text());
-    }
-    return run_on(*home, inputs, outputs);
+  const DeviceName device = home_of(inputs, outputs).value_or(placement_.device);
+  return device.kind == Kind::automatic ? run_automatic(inputs, outputs)
+                                        : run_on(device, inputs, outputs);
+}
+
+std::shared_ptr<Event> Plan::enqueue(void* stream, std::span<const Operand> inputs,
+                                     std::span<const Operand> outputs) {
+  require(inputs[0].memory != Memory{} && outputs[0].memory != Memory{},
+          "enqueue takes frames in CUDA memory; run takes host frames");
+  const DeviceName home = home_of(inputs, outputs).value_or(DeviceName{});
+  Device& device = open_device(home);
+  const std::unique_ptr<Queue> queue = device.adopt_queue(stream);
+  std::shared_ptr<Event> done = device.make_event(EventUse::ordering);
+  auto loan = runners_.borrow(home, queue.get());
+  try {
+    loan->runner->enqueue(*queue, inputs, outputs);
+    queue->record(*done);
+  } catch (...) {
+    queue->finish();  // The runner's memory is about to be freed.
+    throw;
   }
-  return asked.kind == Kind::automatic ? run_automatic(inputs, outputs)
-                                       : run_on(asked, inputs, outputs);
+  loan->busy_until = done;
+  loan->last_queue = stream;
+  runners_.give_back(std::move(loan));
+  return done;
+}
+
+void Plan::expect_long_job() {
+  const std::lock_guard lock(mutex_);
+  long_job_seconds_ = 0;
 }
 
 bool Plan::prefers_gpu(double trip_seconds) const {
@@ -99,32 +124,15 @@ RunReport Plan::run_automatic(std::span<const Operand> inputs, std::span<const O
   return run_timed(Kind::cpu, cpu_);
 }
 
-Plan::Prepared Plan::borrow(DeviceName device) {
-  {
-    const std::lock_guard lock(mutex_);
-    const auto idle = std::find_if(idle_.begin(), idle_.end(),
-                                   [&](const Prepared& each) { return each.device == device; });
-    if (idle != idle_.end()) {
-      Prepared prepared = std::move(*idle);
-      idle_.erase(idle);
-      return prepared;
-    }
-  }
-  Prepared prepared{device, make_runner(graph_, device, placement_), {}};
-  prepared.kernels = std::make_shared<std::vector<std::string>>(prepared.runner->kernel_names());
-  return prepared;
-}
-
 RunReport Plan::run_on(DeviceName device, std::span<const Operand> inputs,
                        std::span<const Operand> outputs) {
-  Prepared prepared = borrow(device);  // A runner that throws is not used again.
-  const TransferReport transfer = prepared.runner->run(inputs, outputs);
+  auto loan = runners_.borrow(device);  // A runner that throws is not used again.
+  const TransferReport transfer = loan->runner->run(inputs, outputs);
   const auto trips = [&](const Operand& operand) {
     return device.has_own_memory() && operand.memory.kind == Memory::Kind::host ? 1 : 0;
   };
-  RunReport report{device.text(), prepared.kernels, trips(inputs[0]), trips(outputs[0]), transfer};
-  const std::lock_guard lock(mutex_);
-  idle_.push_back(std::move(prepared));
+  RunReport report{device.text(), loan->kernels, trips(inputs[0]), trips(outputs[0]), transfer};
+  runners_.give_back(std::move(loan));
   return report;
 }
 

@@ -2,17 +2,19 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include <pixlane/pipeline.hpp>
 
 #include "engine/engine.hpp"
+#include "engine/runner_stock.hpp"
 
 namespace pixlane::engine {
 
-/// A graph, the choice of where it runs, and the runners that are not in use. Any number of threads
-/// may run it at once: each borrows a runner of its own.
+/// A graph and the choice of where it runs. Any number of threads may run it at once: each borrows
+/// a runner of its own.
 class Plan {
  public:
   /// `auto` considers the GPU once the CPU has worked for `long_job_seconds`. Starting CUDA takes
@@ -23,13 +25,14 @@ class Plan {
   /// The operands are as Runner::run takes them.
   RunReport run(std::span<const Operand> inputs, std::span<const Operand> outputs);
 
- private:
-  struct Prepared {
-    DeviceName device;
-    std::unique_ptr<Runner> runner;
-    std::shared_ptr<const std::vector<std::string>> kernels;
-  };
+  /// Queues the work on a cudaStream_t, for operands in CUDA memory. The event follows it.
+  std::shared_ptr<Event> enqueue(void* stream, std::span<const Operand> inputs,
+                                 std::span<const Operand> outputs);
 
+  /// Makes `auto` take the job for a long one from now on.
+  void expect_long_job();
+
+ private:
   /// What `auto` has seen of one device.
   struct Record {
     int frames = 0;
@@ -41,13 +44,15 @@ class Plan {
   RunReport run_on(DeviceName device, std::span<const Operand> inputs,
                    std::span<const Operand> outputs);
   RunReport run_automatic(std::span<const Operand> inputs, std::span<const Operand> outputs);
-  Prepared borrow(DeviceName device);
+  /// The GPU that holds an operand, if any does. Throws Error if another device is forced.
+  std::optional<DeviceName> home_of(std::span<const Operand> inputs,
+                                    std::span<const Operand> outputs) const;
 
   std::shared_ptr<const Graph> graph_;
   Placement placement_;
-  double long_job_seconds_;
+  RunnerStock runners_;
   std::mutex mutex_;  ///< Guards all below.
-  std::vector<Prepared> idle_;
+  double long_job_seconds_;
   Record cpu_;
   Record gpu_;
   bool gpu_failed_ = false;

@@ -2,6 +2,7 @@
 
 #include "core/cpu_limits.hpp"
 #include "core/fail.hpp"
+#include "core/per_process.hpp"
 #include "exec/calibration.hpp"
 #include "profile/profile.hpp"
 
@@ -9,17 +10,13 @@ namespace pixlane {
 namespace engine {
 namespace {
 
-/// Never destroyed: at exit, the drivers that hold its buffers may be gone already.
 struct Registry {
   std::mutex mutex;
   std::map<const Device*, Station> stations;
   std::map<Device*, DeviceName> stand_ins;
 };
 
-Registry& registry() {
-  static Registry& shared = *new Registry;
-  return shared;
-}
+Registry& registry() { return process_wide<Registry>(); }
 
 Device& open_gpu(std::string_view text) {
   const DeviceName name = DeviceName::parse(text);
@@ -107,7 +104,7 @@ std::vector<TransferInfo> transfer_methods(std::string_view device) {
 Calibration calibrate_transfers(const Options& options) {
   const engine::Placement placement = engine::Placement::from(options);
   return engine::station_of(engine::open_gpu(options.device))
-      .calibrate(placement.threads > 0 ? placement.threads : usable_cpus());
+      .calibrate(threads_to_use(placement.threads));
 }
 
 }  // namespace pixlane

@@ -92,6 +92,19 @@ void DeviceRunner::bind(std::span<const Operand> inputs, std::span<const Operand
 TransferReport DeviceRunner::run(std::span<const Operand> inputs, std::span<const Operand> outputs,
                                  const std::optional<transfer::Route>& route) {
   bind(inputs, outputs);
+  return run_bound(inputs, outputs, route);
+}
+
+void DeviceRunner::enqueue(Queue& queue, std::span<const Operand> inputs,
+                           std::span<const Operand> outputs) {
+  bind(inputs, outputs);
+  save_overwritten(queue, inputs);
+  program_.enqueue(queue, inputs_, outputs_);
+}
+
+TransferReport DeviceRunner::run_bound(std::span<const Operand> inputs,
+                                       std::span<const Operand> outputs,
+                                       const std::optional<transfer::Route>& route) {
   list_cargo(inputs, outputs);
   return navigator_.travel(
       uploads_, downloads_, [&](transfer::Route& chosen) { return plan_steps(chosen); },
@@ -141,14 +154,19 @@ int DeviceRunner::plan_steps(transfer::Route& route) {
   return downloads_.empty() ? route.slices : overlap_->steps;
 }
 
-bool DeviceRunner::enqueue_step(Queue& queue, int step, std::span<const Operand> inputs) {
+/// Where an output overwrites an input on the device, the kernels read a copy.
+bool DeviceRunner::save_overwritten(Queue& queue, std::span<const Operand> inputs) {
   bool queued = false;
-  for (std::size_t index = 0; step == 0 && index < inputs.size(); ++index) {
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
     if (!on_device(inputs[index]) || inputs_[index].handle == inputs[index].plane.data) continue;
-    // The output overwrites this input, so the kernels read a copy.
     queue.upload(inputs[index].plane, inputs_[index], {0, inputs_[index].shape.height});
     queued = true;
   }
+  return queued;
+}
+
+bool DeviceRunner::enqueue_step(Queue& queue, int step, std::span<const Operand> inputs) {
+  bool queued = step == 0 && save_overwritten(queue, inputs);
   for (const Node& node : graph_->nodes()) {
     const RowRange rows = overlap_->work(node.output, step);
     if (rows.empty() || is_skipped_[node.output]) continue;

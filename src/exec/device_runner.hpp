@@ -27,14 +27,20 @@ class DeviceRunner final : public Runner {
   TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs,
                      const std::optional<transfer::Route>& route);
 
-  /// Gets the device memory that a run on these operands needs. If that throws, nothing has
-  /// happened.
+  void enqueue(Queue& queue, std::span<const Operand> inputs,
+               std::span<const Operand> outputs) override;
+
+  /// The two halves of a run. `bind` gets the device memory that these operands need; if it throws,
+  /// nothing has happened.
   void bind(std::span<const Operand> inputs, std::span<const Operand> outputs);
+  TransferReport run_bound(std::span<const Operand> inputs, std::span<const Operand> outputs,
+                           const std::optional<transfer::Route>& route = std::nullopt);
 
  private:
   DevicePlane copy_for(ValueId value);
   void list_cargo(std::span<const Operand> inputs, std::span<const Operand> outputs);
   int plan_steps(transfer::Route& route);
+  bool save_overwritten(Queue& queue, std::span<const Operand> inputs);
   bool enqueue_step(Queue& queue, int step, std::span<const Operand> inputs);
 
   std::shared_ptr<const Graph> graph_;

@@ -34,19 +34,28 @@ class FittingRunner final : public Runner {
 
   TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs) override {
     if (whole_) tile_if_out_of_memory([&] { whole_->bind(inputs, outputs); });
-    if (whole_) return whole_->run(inputs, outputs);
+    if (whole_) return whole_->run_bound(inputs, outputs);
     for (const auto operands : {inputs, outputs}) {
       for (const Operand& operand : operands) {
-        if (operand.memory == Memory{}) continue;
-        fail(ErrorCode::out_of_memory,
-             "{} cannot give this frame the {} bytes that it needs, and only host frames are tiled",
-             port_.device().info().id, needed_);
+        if (operand.memory != Memory{}) refuse_device_frame();
       }
     }
     return tiled_->run(inputs, outputs);
   }
 
+  void enqueue(Queue& queue, std::span<const Operand> inputs,
+               std::span<const Operand> outputs) override {
+    if (!whole_) refuse_device_frame();
+    whole_->enqueue(queue, inputs, outputs);
+  }
+
  private:
+  [[noreturn]] void refuse_device_frame() const {
+    fail(ErrorCode::out_of_memory,
+         "{} cannot give this frame the {} bytes that it needs, and only host frames are tiled",
+         port_.device().info().id, needed_);
+  }
+
   void tile(std::size_t budget) {
     whole_.reset();
     tiled_ = make_tiled_runner(graph_, port_, policy_, budget);

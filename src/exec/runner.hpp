@@ -4,12 +4,15 @@
 #include <string>
 #include <vector>
 
+#include <pixlane/error.hpp>
 #include <pixlane/frame.hpp>
 #include <pixlane/transfer.hpp>
 
 #include "core/plane.hpp"
 
 namespace pixlane {
+
+class Queue;
 
 /// A plane of the caller's. For CUDA memory, `plane.data` is a device pointer.
 struct Operand {
@@ -28,6 +31,13 @@ class Runner {
   /// Returns when the outputs are written. In host memory, either each output is the very plane
   /// that the input of the same index is, or nothing overlaps.
   virtual TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs) = 0;
+
+  /// For operands that are all in the device's memory: queues the work and returns. The runner's
+  /// memory is in use until `queue` has passed it.
+  virtual void enqueue(Queue& /*queue*/, std::span<const Operand> /*inputs*/,
+                       std::span<const Operand> /*outputs*/) {
+    throw Error(ErrorCode::unsupported, "only a GPU can queue work");
+  }
 };
 
 }  // namespace pixlane

@@ -171,4 +171,21 @@ ParameterInfo describe(const Parameter& parameter) {
       parameter.field);
 }
 
+void assign_value(const Parameter& parameter, const SettingValue& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) return assign(parameter, *text);
+  Kernel* const* field = std::get_if<Kernel*>(&parameter.field);
+  require(field != nullptr, "{} must be {}, not an array", parameter.name,
+          describe(parameter).values);
+  **field = std::get<Kernel>(value);
+}
+
+std::optional<SettingValue> value_of(const Parameter& parameter) {
+  if (Kernel* const* field = std::get_if<Kernel*>(&parameter.field)) {
+    return (*field)->weights.empty() ? std::nullopt : std::optional<SettingValue>(**field);
+  }
+  std::string text =
+      std::visit([]<class T>(T* field) { return Codec<T>::show(*field); }, parameter.field);
+  return text.empty() ? std::nullopt : std::optional<SettingValue>(std::move(text));
+}
+
 }  // namespace pixlane::ops

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "ops/definition.hpp"
+#include "ops/settings.hpp"
 
 namespace pixlane::ops {
 
@@ -13,6 +14,12 @@ void assign(const Parameter& parameter, std::string_view text);
 
 /// Throws Error, naming the parameter, if it holds NaN, an infinity or a malformed kernel.
 void check_value(const Parameter& parameter);
+
+/// As assign, but a matrix needs no file.
+void assign_value(const Parameter& parameter, const SettingValue& value);
+
+/// What assign_value would take to give the field its present value; nothing if it is unset.
+std::optional<SettingValue> value_of(const Parameter& parameter);
 
 /// With the field's present value as the default.
 ParameterInfo describe(const Parameter& parameter);

@@ -40,7 +40,8 @@ void validate(const Stage& stage) {
 }
 
 LoweredPipeline lower_pipeline(std::span<const Stage> stages, const Format& input,
-                               bool reproducible, const std::optional<Rect>& crop) {
+                               bool reproducible, const std::optional<Rect>& crop,
+                               std::optional<Layout> layout) {
   Lowering lowering(input, reproducible);
   for (Stage stage : stages) {
     const Definition definition = define(stage);
@@ -49,6 +50,7 @@ LoweredPipeline lower_pipeline(std::span<const Stage> stages, const Format& inpu
       definition.lower(lowering);
     });
   }
+  if (layout) lowering.set_layout(*layout);
   return std::move(lowering).finish(crop);
 }
 

@@ -20,10 +20,11 @@ struct LoweredPipeline {
   Format output;
 };
 
-/// With `crop`, the output is just that part of the result. Throws Error if a stage cannot take
-/// the format that reaches it.
+/// With `crop`, the output is just that part of the result. `layout` makes it planar or
+/// interleaved. Throws Error if a stage cannot take the format that reaches it.
 LoweredPipeline lower_pipeline(std::span<const Stage> stages, const Format& input,
-                               bool reproducible, const std::optional<Rect>& crop = std::nullopt);
+                               bool reproducible, const std::optional<Rect>& crop = std::nullopt,
+                               std::optional<Layout> layout = std::nullopt);
 
 /// A histogram's bins, with the defaults filled in.
 struct Bins {

@@ -40,6 +40,9 @@ class Lowering {
   /// Filters each colour channel, or luma, as one channel of `bits` bits. Alpha is left alone.
   void filter_channels(On on, int bits, PartFilter filter);
 
+  /// Planar or interleaved, for a frame that is one of the two.
+  void set_layout(Layout layout) { format_.layout = layout; }
+
   LoweredPipeline finish(const std::optional<Rect>& crop) &&;
 
   /// `base` with one of its channels taken from a channel of `source`.

@@ -7,6 +7,7 @@
 #include "ops/definition.hpp"
 #include "ops/fields.hpp"
 #include "ops/lower.hpp"
+#include "ops/settings.hpp"
 
 namespace pixlane {
 namespace {
@@ -44,20 +45,27 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return pieces;
 }
 
-void assign_settings(const ops::Definition& definition, std::string_view settings) {
-  std::vector<std::string> keys;
-  for (const ops::Parameter& parameter : definition.parameters) keys.emplace_back(parameter.name);
-  std::vector<bool> given(keys.size());
-  for (std::string& setting : split(settings, ",")) {
+std::vector<ops::Setting> parse_settings(std::string_view text) {
+  std::vector<ops::Setting> settings;
+  for (std::string& setting : split(text, ",")) {
     std::erase(setting, '\'');
     const std::size_t equals = setting.find('=');
     require(equals != std::string::npos, "expected key=value, not {}", quote(setting));
-    const std::string key = setting.substr(0, equals);
+    settings.push_back({setting.substr(0, equals), setting.substr(equals + 1)});
+  }
+  return settings;
+}
+
+void assign_settings(const ops::Definition& definition, std::span<const ops::Setting> settings) {
+  std::vector<std::string> keys;
+  for (const ops::Parameter& parameter : definition.parameters) keys.emplace_back(parameter.name);
+  std::vector<bool> given(keys.size());
+  for (const auto& [key, value] : settings) {
     const std::size_t index = std::find(keys.begin(), keys.end(), key) - keys.begin();
     require(index < keys.size(), "unknown key {}: {}", quote(key), suggest(key, keys));
     require(!given[index], "{} is given twice", key);
     given[index] = true;
-    ops::assign(definition.parameters[index], setting.substr(equals + 1));
+    ops::assign_value(definition.parameters[index], value);
   }
   for (std::size_t index = 0; index < keys.size(); ++index) {
     require(given[index] || definition.parameters[index].need == ops::Need::optional,
@@ -77,15 +85,34 @@ StageInfo describe(Stage stage) {
 
 }  // namespace
 
+Stage ops::make_stage(std::string_view name, std::span<const Setting> settings) {
+  Stage stage = stage_named(name);
+  const Definition definition = define(stage);
+  in_stage(name, [&] { assign_settings(definition, settings); });
+  validate(stage);
+  return stage;
+}
+
+std::vector<ops::Setting> ops::settings_of(Stage stage) {
+  std::vector<Setting> settings;
+  for (const Parameter& parameter : define(stage).parameters) {
+    if (auto value = value_of(parameter))
+      settings.push_back({std::string(parameter.name), std::move(*value)});
+  }
+  return settings;
+}
+
+std::string_view ops::name_of(Stage stage) { return define(stage).name; }
+
 Stage parse_stage(std::string_view word) {
   const std::size_t colon = word.find(':');
-  Stage stage = stage_named(word.substr(0, colon));
-  const ops::Definition definition = ops::define(stage);
-  ops::in_stage(definition.name, [&] {
-    assign_settings(definition, colon == std::string_view::npos ? "" : word.substr(colon + 1));
-  });
-  ops::validate(stage);
-  return stage;
+  const std::string_view name = word.substr(0, colon);
+  stage_named(name);  // A wrong name is reported before wrong settings.
+  std::vector<ops::Setting> settings;
+  if (colon != std::string_view::npos) {
+    ops::in_stage(name, [&] { settings = parse_settings(word.substr(colon + 1)); });
+  }
+  return ops::make_stage(name, settings);
 }
 
 std::vector<Stage> parse_stages(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include <pixlane/frame_pool.hpp>
 
 #include "core/integer_math.hpp"
+#include "core/per_process.hpp"
 
 namespace pixlane {
 namespace {
@@ -40,9 +42,9 @@ class FramePool {
         return block;
     }
     const FramePoolUsage now = usage_locked();
-    if (now.bytes_in_use + bytes > limit_) return nullptr;
+    if (now.bytes_in_use + bytes > now.limit) return nullptr;
     // Sizes that are no longer asked for must not pile up.
-    shrink_to(std::min(limit_ - bytes, now.bytes_in_use + std::max(spare_bytes, 4 * bytes)));
+    shrink_to(std::min(now.limit - bytes, now.bytes_in_use + std::max(spare_bytes, 4 * bytes)));
     return blocks_.emplace_back(std::make_shared<Block>(bytes));
   }
 
@@ -62,7 +64,7 @@ class FramePool {
 
   void set_limit(std::size_t bytes) {
     const std::lock_guard lock(mutex_);
-    limit_ = bytes;
+    limit() = bytes;
     shrink_to(bytes);
   }
 
@@ -76,13 +78,15 @@ class FramePool {
     return true;
   }
 
-  static std::size_t default_limit() {
-    const std::size_t memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
-    return std::min(memory / 4, std::size_t{2} << 30);
+  /// Outside the pool, so that a forked child inherits it.
+  static std::atomic<std::size_t>& limit() {
+    static std::atomic<std::size_t> bytes = std::min(
+        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes() / 4, std::size_t{2} << 30);
+    return bytes;
   }
 
   FramePoolUsage usage_locked() const {
-    FramePoolUsage usage{limit_};
+    FramePoolUsage usage{limit()};
     for (const SharedBlock& block : blocks_) {
       usage.bytes_held += block->bytes;
       if (block.use_count() != 1) usage.bytes_in_use += block->bytes;
@@ -102,23 +106,22 @@ class FramePool {
 
   std::mutex mutex_;
   std::vector<SharedBlock> blocks_;
-  std::size_t limit_ = default_limit();
 };
 
-/// Never destroyed: at exit, the driver that pinned its blocks may be gone already.
-FramePool& pool() {
-  static FramePool& shared = *new FramePool;
-  return shared;
-}
+/// A forked child starts an empty pool. The frames that it has inherited stay valid.
+FramePool& pool() { return process_wide<FramePool>(); }
 
 }  // namespace
 
+std::shared_ptr<std::byte> transfer::pooled_bytes(std::size_t bytes) {
+  const SharedBlock block = pool().take(bytes);
+  return block ? std::shared_ptr<std::byte>(block, block->memory.get()) : nullptr;
+}
+
 Frame pooled_frame(const Format& format) {
   format.validate();
-  SharedBlock block = pool().take(format.bytes());
-  if (!block) return Frame(format);
-  const MutableFrameView view(format, block->memory.get());
-  return {view, std::move(block)};
+  const std::shared_ptr<std::byte> memory = transfer::pooled_bytes(format.bytes());
+  return memory ? Frame({format, memory.get()}, memory) : Frame(format);
 }
 
 FramePoolUsage frame_pool_usage() { return pool().usage(); }

@@ -6,6 +6,7 @@ endif()
 target_sources(pixlane PRIVATE
   cuda.cpp
   cuda_kernel.cpp
+  cuda_memory.cpp
   cuda_queue.cpp
   runtime.cpp
   tensor_variants.cpp

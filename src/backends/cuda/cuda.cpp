@@ -3,91 +3,39 @@
 #include <fstream>
 
 #include "backends/cuda/cuda_kernel.hpp"
+#include "backends/cuda/cuda_memory.hpp"
 #include "backends/cuda/cuda_queue.hpp"
 #include "backends/cuda/kernels/entry_points.hpp"
 #include "core/fail.hpp"
-#include "core/integer_math.hpp"
 
 namespace pixlane::cuda {
 namespace {
 
-class CudaBuffer final : public Buffer {
- public:
-  CudaBuffer(int ordinal, std::size_t bytes) {
-    const CurrentDevice current(ordinal);
-    check(cudaMalloc(&pointer_, bytes), fmt::format("allocate {} bytes", bytes));
+/// Returns `gpu` once its context has started and has kernels for it.
+Gpu started(const Gpu& gpu, const DeviceInfo& info) {
+  const CurrentDevice current(gpu.ordinal);
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, portable_kernel({}));
+  if (status != cudaSuccess) {
+    cudaGetLastError();
+    fail(ErrorCode::device_unavailable, "{} cannot be started: {}", info.id,
+         cudaGetErrorString(status));
   }
-  ~CudaBuffer() override { cudaFree(pointer_); }
-  CudaBuffer(const CudaBuffer&) = delete;
-  CudaBuffer& operator=(const CudaBuffer&) = delete;
-
-  void* handle() const override { return pointer_; }
-
- private:
-  void* pointer_ = nullptr;
-};
-
-/// A refusal to lock pages says nothing about the GPU's health, so it is not a device failure.
-void check_pinning(cudaError_t status, std::size_t bytes) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();
-  fail(ErrorCode::out_of_memory, "CUDA could not pin {} bytes of host memory: {}", bytes,
-       cudaGetErrorString(status));
+  return gpu;
 }
-
-/// Pages that are locked in place, and perhaps owned.
-class RegisteredMemory final : public PinnedMemory {
- public:
-  RegisteredMemory(std::byte* data, std::size_t bytes, HostBytes owned = nullptr)
-      : owned_(std::move(owned)), data_(data) {
-    check_pinning(cudaHostRegister(data, bytes, cudaHostRegisterPortable | cudaHostRegisterMapped),
-                  bytes);
-  }
-  ~RegisteredMemory() override { cudaHostUnregister(data_); }
-  RegisteredMemory(const RegisteredMemory&) = delete;
-  RegisteredMemory& operator=(const RegisteredMemory&) = delete;
-
-  std::byte* data() const override { return data_; }
-
- private:
-  HostBytes owned_;
-  std::byte* data_;
-};
-
-class WriteCombinedMemory final : public PinnedMemory {
- public:
-  explicit WriteCombinedMemory(std::size_t bytes) {
-    check_pinning(cudaHostAlloc(&data_, bytes, cudaHostAllocWriteCombined), bytes);
-  }
-  ~WriteCombinedMemory() override { cudaFreeHost(data_); }
-  WriteCombinedMemory(const WriteCombinedMemory&) = delete;
-  WriteCombinedMemory& operator=(const WriteCombinedMemory&) = delete;
-
-  std::byte* data() const override { return static_cast<std::byte*>(data_); }
-
- private:
-  void* data_ = nullptr;
-};
 
 class CudaDevice final : public Device {
  public:
-  CudaDevice(DeviceInfo info, const Gpu& gpu) : info_(std::move(info)), gpu_(gpu) {
-    const CurrentDevice current(gpu.ordinal);
-    cudaFuncAttributes attributes{};
-    const cudaError_t status = cudaFuncGetAttributes(&attributes, portable_kernel({}));
-    if (status != cudaSuccess) {
-      cudaGetLastError();
-      fail(ErrorCode::device_unavailable, "{} cannot be started: {}", info_.id,
-           cudaGetErrorString(status));
-    }
-  }
+  CudaDevice(DeviceInfo info, const Gpu& gpu)
+      : info_(std::move(info)), gpu_(started(gpu, info_)), heap_(gpu.ordinal) {}
 
   const DeviceInfo& info() const override { return info_; }
 
-  std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
-    return std::make_unique<CudaBuffer>(gpu_.ordinal, bytes);
-  }
+  std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return heap_.allocate(bytes); }
   std::unique_ptr<Queue> make_queue() override { return cuda::make_queue(gpu_.ordinal); }
+  std::unique_ptr<Queue> adopt_queue(void* native_handle) override {
+    return cuda::adopt_queue(gpu_.ordinal, native_handle);
+  }
   std::unique_ptr<Event> make_event(EventUse use) override {
     return cuda::make_event(gpu_.ordinal, use);
   }
@@ -99,17 +47,12 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes, Staging kind) override {
     const CurrentDevice current(gpu_.ordinal);
-    if (kind == Staging::write_combined) return std::make_unique<WriteCombinedMemory>(bytes);
-    // Unlike cudaHostAlloc's, this memory gets huge pages, which the copying threads are faster on.
-    HostBytes pages = allocate_pages(bytes);
-    std::byte* const data = pages.get();
-    return std::make_unique<RegisteredMemory>(data, round_up(bytes, page_bytes()),
-                                              std::move(pages));
+    return cuda::allocate_pinned(bytes, kind);
   }
 
   std::unique_ptr<PinnedMemory> pin(std::byte* data, std::size_t bytes) override {
     const CurrentDevice current(gpu_.ordinal);
-    return std::make_unique<RegisteredMemory>(data, bytes);
+    return pin_in_place(data, bytes);
   }
 
   bool is_pinned(const std::byte* data, std::size_t bytes) override {
@@ -133,6 +76,7 @@ class CudaDevice final : public Device {
  private:
   DeviceInfo info_;
   Gpu gpu_;
+  DeviceHeap heap_;
 };
 
 std::string version_text(int version) {

@@ -6,6 +6,7 @@
 
 #include "backends/cuda/kernels/entry_points.hpp"
 #include "backends/cuda/runtime.hpp"
+#include "core/fail.hpp"
 #include "core/integer_math.hpp"
 
 namespace pixlane::cuda {
@@ -48,7 +49,18 @@ class CudaQueue final : public Queue {
     const CurrentDevice current(ordinal);
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
   }
-  ~CudaQueue() override { cudaStreamDestroy(stream_); }
+  CudaQueue(int ordinal, cudaStream_t borrowed)
+      : ordinal_(ordinal), stream_(borrowed), is_borrowed_(true) {
+    const CurrentDevice current(ordinal);
+    cudaStreamCaptureStatus capture{};
+    check(cudaStreamIsCapturing(stream_, &capture), "use the caller's stream");
+    if (capture != cudaStreamCaptureStatusNone) {
+      fail(ErrorCode::unsupported, "a pipeline cannot be captured into a CUDA graph");
+    }
+  }
+  ~CudaQueue() override {
+    if (!is_borrowed_) cudaStreamDestroy(stream_);
+  }
   CudaQueue(const CudaQueue&) = delete;
   CudaQueue& operator=(const CudaQueue&) = delete;
 
@@ -59,15 +71,21 @@ class CudaQueue final : public Queue {
                     true});
   }
 
+  // Which device a default stream belongs to depends on the current one.
   void record(Event& event) override {
+    const CurrentDevice current(ordinal_);
     check(cudaEventRecord(static_cast<CudaEvent&>(event).handle, stream_), "record an event");
   }
 
   void wait_for(Event& event) override {
+    const CurrentDevice current(ordinal_);
     check(cudaStreamWaitEvent(stream_, static_cast<CudaEvent&>(event).handle), "wait for an event");
   }
 
-  void finish() override { check(cudaStreamSynchronize(stream_), "finish its work"); }
+  void finish() override {
+    const CurrentDevice current(ordinal_);
+    check(cudaStreamSynchronize(stream_), "finish its work");
+  }
 
   void* native_handle() const override { return stream_; }
 
@@ -135,11 +153,16 @@ class CudaQueue final : public Queue {
 
   int ordinal_;
   cudaStream_t stream_ = nullptr;
+  bool is_borrowed_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<Queue> make_queue(int ordinal) { return std::make_unique<CudaQueue>(ordinal); }
+
+std::unique_ptr<Queue> adopt_queue(int ordinal, void* stream) {
+  return std::make_unique<CudaQueue>(ordinal, static_cast<cudaStream_t>(stream));
+}
 
 std::unique_ptr<Event> make_event(int ordinal, EventUse use) {
   return std::make_unique<CudaEvent>(ordinal, use);

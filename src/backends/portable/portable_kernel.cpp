@@ -54,7 +54,7 @@ class PortableKernel final : public DeviceKernel {
   /// A plane of 32-bit samples of which just `rows` exist.
   DevicePlane column_sums(Queue& queue, RowRange rows) {
     if (sums_.plane.shape.height < rows.size()) {
-      queue.finish();
+      if (sums_.buffer) queue.finish();
       const Shape& input = node_.input_shapes[0];
       sums_ = {};
       sums_ = allocate_image(device_, {input.width, rows.size(), input.channels, SampleType::f32});
