@@ -1,0 +1,225 @@
+"""Chains of stages."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from . import _core, _gpu
+from ._arrays import ArrayT, apply, like, on_host
+from ._machine import MOST_BYTES, MOST_THREADS, checked_count
+from ._parameters import DECLARATIONS, Description, python_name, value_of
+
+
+class Stage:
+    """One step of a pipeline, with the parameters of its function: Stage("filter2d", kernel=k).
+
+    It holds copies of its arrays, and never changes.
+    """
+
+    __slots__ = ("_description",)
+
+    def __init__(self, name: str, /, **parameters: object) -> None:
+        if not isinstance(name, str):
+            raise TypeError(f"a stage's name must be text, not {type(name).__name__}")
+        known = DECLARATIONS.get(name)
+        self._description = _core.complete_stage(
+            known.describe(parameters) if known else (name, ())
+        )
+
+    @classmethod
+    def _from(cls, description: Description) -> Stage:
+        stage = cls.__new__(cls)
+        stage._description = description
+        return stage
+
+    @property
+    def name(self) -> str:
+        return self._description[0]
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        """With the defaults filled in."""
+        return {
+            python_name(key): value_of(value)
+            if isinstance(value, str)
+            else np.frombuffer(value[1]).reshape(value[0])
+            for key, value in self._description[1]
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Stage) and self._description == other._description
+
+    def __hash__(self) -> int:
+        return hash(self._description)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stage._from, (self._description,)
+
+    def __repr__(self) -> str:
+        settings = "".join(f", {name}={value!r}" for name, value in self.parameters.items())
+        return f"Stage({self.name!r}{settings})"
+
+
+def _stages_of(stages: object) -> Iterator[Stage]:
+    if isinstance(stages, Stage):
+        yield stages
+    elif isinstance(stages, str):
+        yield from map(Stage._from, _core.parse_stages(stages))
+    elif isinstance(stages, Iterable) and not isinstance(stages, (bytes, dict)):
+        for each in stages:
+            yield from _stages_of(each)
+    else:
+        raise TypeError(f"a stage is text or a pixlane.Stage, not {type(stages).__name__}")
+
+
+class Pipeline:
+    """A chain of stages, planned once for each size and type of image that it meets.
+
+    Any number of threads may use one at once. A pickle holds the stages' values and the options, so
+    another process needs none of their files and plans for its own hardware.
+
+    Args:
+        stages: Text such as "gaussian:sigma=1 clahe:clip=2", or a list of texts and Stage objects.
+        device: auto, cpu, cuda[:N], opencl[:N] or reference. Any but auto runs there or raises.
+        threads: The most CPU threads to use; 0 is what set_threads says.
+        reproducible: Makes float32 results the same on every device.
+        transfer: How images travel to a GPU and back, as the tool's --transfer.
+        device_memory_limit: The most GPU memory for one host image, in bytes; 0 is what there is.
+    """
+
+    def __init__(
+        self,
+        stages: str | Stage | Iterable[str | Stage],
+        device: str = "auto",
+        *,
+        threads: int = 0,
+        reproducible: bool = False,
+        transfer: str = "auto",
+        device_memory_limit: int = 0,
+    ) -> None:
+        for name, value in (("device", device), ("transfer", transfer)):
+            if not isinstance(value, str):
+                raise TypeError(f"{name} must be text, not {type(value).__name__}")
+        self._stages = tuple(_stages_of(stages))
+        self._options: dict[str, Any] = {
+            "device": device,
+            "threads": checked_count("threads", threads, 0, MOST_THREADS),
+            "reproducible": bool(reproducible),
+            "transfer": transfer,
+            "device_memory_limit": checked_count(
+                "device_memory_limit", device_memory_limit, 0, MOST_BYTES
+            ),
+        }
+        self._built: _core.Pipeline | None = None
+        self._native()
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return self._stages
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Pipeline(pipe.stages, **pipe.options) does what `pipe` does."""
+        return dict(self._options)
+
+    def __call__(
+        self,
+        image: ArrayT,
+        out: ArrayT | None = None,
+        *,
+        axes: str | None = None,
+        alpha: bool = False,
+    ) -> ArrayT:
+        """Filters an array into `out`, which may be the image itself, or into a new one.
+
+        `axes` names the axes, as in "NCHW"; by default they are HW, HWC or NHWC. With `alpha`, the
+        last of 2 or 4 channels is opacity.
+        """
+        result: ArrayT = apply(self._built or self._native(), image, out, axes, alpha)
+        return result
+
+    def batch(
+        self, images: Iterable[ArrayT], *, axes: str | None = None, alpha: bool = False
+    ) -> list[ArrayT]:
+        """Filters arrays of any sizes in one call, small ones side by side."""
+        items = list(images)
+        if any(map(_gpu.holds, items)):
+            return [self(item, axes=axes, alpha=alpha) for item in items]
+        results = self._native().batch([on_host(item) for item in items], axes, alpha)
+        return [like(item, result) for item, result in zip(items, results, strict=True)]
+
+    def stream(
+        self,
+        frames: Iterable[ArrayT],
+        *,
+        axes: str | None = None,
+        alpha: bool = False,
+        in_flight: int = 3,
+        copy: bool = True,
+    ) -> Iterator[ArrayT]:
+        """Yields each frame's result in order, while up to `in_flight` frames are being filtered.
+
+        A source may fill one buffer again and again, so each frame is copied before the next is
+        asked for. `copy=False` saves that for sources that leave their earlier frames alone.
+        """
+        in_flight = checked_count("in_flight", in_flight, 1, 64)
+        copy = copy and not isinstance(frames, (list, tuple, np.ndarray))
+        return self._stream(iter(frames), axes, alpha, in_flight, copy)
+
+    def warm_up(self, image: Any, *, axes: str | None = None, alpha: bool = False) -> str:
+        """Pays now for what the first images like this one would, and returns the chosen device.
+
+        That is plans, memory, starting a GPU that may be faster, and trying transfer methods.
+        """
+        if not _gpu.holds(image):
+            return self._native().warm_up(on_host(image), axes, alpha)
+        self(image, axes=axes, alpha=alpha)
+        return f"cuda:{image.__dlpack_device__()[1]}"
+
+    def _stream(
+        self, frames: Iterator[Any], axes: str | None, alpha: bool, in_flight: int, copy: bool
+    ) -> Iterator[Any]:
+        from concurrent.futures import Future, ThreadPoolExecutor  # It is slow to import.
+
+        native = self._native()
+
+        def start(frame: Any) -> Future[Any]:
+            if _gpu.holds(frame):  # Only this thread knows the caller's stream.
+                queued: Future[Any] = Future()
+                queued.set_result(self(frame, axes=axes, alpha=alpha))
+                return queued
+            source = native.snapshot(on_host(frame), axes) if copy else on_host(frame)
+            return threads.submit(lambda: like(frame, native.run(source, None, axes, alpha)))
+
+        pending: deque[Future[Any]] = deque()
+        with ThreadPoolExecutor(in_flight, "pixlane-stream") as threads:
+            while True:
+                try:
+                    pending.append(start(next(frames)))
+                except Exception as error:  # The frames before the end or the fault come first.
+                    yield from (future.result() for future in pending)
+                    if isinstance(error, StopIteration):
+                        return
+                    raise
+                while pending and (len(pending) >= in_flight or pending[0].done()):
+                    yield pending.popleft().result()
+
+    def _native(self) -> _core.Pipeline:
+        if self._built is None:
+            descriptions = [stage._description for stage in self._stages]
+            self._built = _core.Pipeline(descriptions, **self._options)
+        return self._built
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"stages": self._stages, "options": self._options}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Built on first use: a process that only passes the pickle on may lack a forced device.
+        self._stages, self._options, self._built = state["stages"], state["options"], None
+
+    def __repr__(self) -> str:
+        return f"Pipeline({list(self._stages)}, device={self._options['device']!r})"

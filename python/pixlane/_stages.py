@@ -1,0 +1,72 @@
+"""A function for each stage that the library declares. tools/write_stubs.py writes their stubs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from os import PathLike
+from typing import Any, Literal
+
+from . import _core
+from ._arrays import ArrayT, apply
+from ._parameters import DECLARATIONS, Declaration, matrix_of, python_name
+from ._signatures import docstring_of, signature_of
+
+# Compiled for each stage, because forwarding **keywords would take longer than a small image does.
+_SOURCE = """
+from __future__ import annotations
+def {function}{signature}:
+    values = ({values})
+    try:
+        pipeline = remembered({name!r}, device, reproducible, values)
+    except TypeError:
+        pipeline = None
+    return apply(pipeline or build({name!r}, device, reproducible, values), image, out, axes, alpha)
+"""
+
+
+def _build_pipeline(
+    name: str, device: str, reproducible: bool, values: tuple[object, ...]
+) -> _core.Pipeline:
+    stage = DECLARATIONS[name]
+    if not isinstance(device, str):
+        raise TypeError(f'device must be text such as "cuda:0", not {type(device).__name__}')
+    named = {each.name: value for each, value in zip(stage.parameters, values, strict=True)}
+    return _core.Pipeline([stage.describe(named)], device, reproducible=bool(reproducible))
+
+
+# Each keeps its plans and working memory. A value that cannot be hashed raises TypeError here.
+_remembered_pipeline = lru_cache(maxsize=32)(_build_pipeline)
+
+_NAMESPACE: dict[str, Any] = {
+    "__name__": "pixlane",
+    "apply": apply,
+    "build": _build_pipeline,
+    "remembered": _remembered_pipeline,
+    "matrix_of": matrix_of,
+    # For typing.get_type_hints.
+    **{"ArrayT": ArrayT, "Literal": Literal, "PathLike": PathLike},
+    **{"ArrayLike": Any, "DTypeLike": Any},
+}
+
+
+def _make_function(stage: Declaration) -> Callable[..., Any]:
+    values = "".join(
+        f"None if {each.name} is None else matrix_of({each.name}, {each.name!r}), "
+        if each.is_matrix
+        else f"{each.name}, "
+        for each in stage.parameters
+    )
+    name = python_name(stage.name)
+    source = _SOURCE.format(
+        function=name, signature=signature_of(stage), name=stage.name, values=values
+    )
+    exec(compile(source, f"<pixlane.{name}>", "exec"), _NAMESPACE)
+    function: Callable[..., Any] = _NAMESPACE.pop(name)
+    function.__doc__ = docstring_of(stage)
+    return function
+
+
+_FUNCTIONS = {python_name(name): _make_function(stage) for name, stage in DECLARATIONS.items()}
+globals().update(_FUNCTIONS)
+__all__ = list(_FUNCTIONS)

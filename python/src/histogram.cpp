@@ -1,0 +1,102 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <algorithm>
+
+#include <pixlane/histogram.hpp>
+
+#include "arrays.hpp"
+#include "bindings.hpp"
+#include "core/fail.hpp"
+#include "ops/lower.hpp"
+
+namespace pixlane::python {
+namespace {
+
+/// A NumPy array or a DLPack capsule, kept for as long as this lives.
+class CountedArray {
+ public:
+  CountedArray(nb::handle object, const char* role) {
+    if (is_numpy_array(object)) {
+      array = on_host_.emplace(object, role).array();
+    } else {
+      on_gpu_ = nb::cast<GpuTensor>(object);
+      array = array_of(on_gpu_, role);
+    }
+  }
+
+  Array array;
+
+ private:
+  std::optional<BorrowedArray> on_host_;
+  GpuTensor on_gpu_;
+};
+
+Frame countable(const Image& image) {
+  require(image.memory == Memory{} || image.view().has_value(),
+          "histogram: on a GPU, the W axis must come last, or just before C");
+  return image.readable(0);
+}
+
+Histogram count_stack(const Stack& stack, const Binning& binning, const Options& options) {
+  Histogram total;
+  for (std::int64_t index = 0; index < stack.count(); ++index) {
+    Histogram counted = histogram(countable(stack.at(index)), binning, options);
+    if (stack.count() == 1) return counted;
+    total += counted;
+  }
+  if (stack.count() > 0) return total;
+  const ops::Bins bins = ops::Bins::resolve(binning, stack.format());
+  return {bins.range, std::vector<ChannelHistogram>(stack.format().channels,
+                                                    {std::vector<std::uint64_t>(bins.count)})};
+}
+
+/// One row a channel: its bins, and then under, over and NaN.
+nb::object table_of(const Histogram& counted) {
+  auto cells = std::make_unique<std::vector<std::int64_t>>();
+  for (const ChannelHistogram& channel : counted.channels) {
+    cells->insert(cells->end(), channel.counts.begin(), channel.counts.end());
+    for (const std::uint64_t outside : {channel.under, channel.over, channel.nan})
+      cells->push_back(static_cast<std::int64_t>(outside));
+  }
+  std::int64_t* const data = cells->data();
+  const std::size_t rows = counted.channels.size();
+  const std::size_t columns = cells->size() / rows;
+  const nb::capsule owner(cells.release(), [](void* held) noexcept {
+    delete static_cast<std::vector<std::int64_t>*>(held);
+  });
+  return nb::ndarray<nb::numpy, std::int64_t>(data, {rows, columns}, owner).cast();
+}
+
+nb::tuple count(nb::handle image, int bins, std::optional<std::pair<double, double>> range,
+                nb::handle mask, std::optional<std::string_view> axes, const std::string& device) {
+  const CountedArray input(image, "the image");
+  const Stack stack(input.array, Axes::parse(axes, input.array), false);
+  std::optional<CountedArray> masking;
+  Binning binning{bins};
+  if (range) binning.range = {range->first, range->second};
+  Frame mask_frame;
+  if (!mask.is_none()) {
+    const Array& array = masking.emplace(mask, "the mask").array;
+    require(array.rank == 2, "histogram: the mask must have 2 axes (HW), not {}", array.rank);
+    binning.mask = mask_frame = countable(Stack(array, {}, false).at(0));
+  }
+  Histogram counted;
+  {
+    const nb::gil_scoped_release released;
+    counted = count_stack(stack, binning, {.device = device});
+  }
+  return nb::make_tuple(table_of(counted), nb::make_tuple(counted.range.low, counted.range.high));
+}
+
+}  // namespace
+
+void bind_histogram(nb::module_& module) {
+  using namespace nb::literals;
+  module.def("histogram", count, "image"_a, "bins"_a, "range"_a.none(), "mask"_a.none(),
+             "axes"_a.none(), "device"_a);
+}
+
+}  // namespace pixlane::python
