@@ -79,13 +79,15 @@ class FakeDevice::FakeEvent final : public Event {
 
 class FakeDevice::FakeQueue final : public Queue {
  public:
-  explicit FakeQueue(FakeDevice& device) : device_(device) {
+  /// Another handle to the queue that owns `commands`.
+  FakeQueue(FakeDevice& device, Commands& commands) : device_(device), commands_(commands) {}
+  explicit FakeQueue(FakeDevice& device) : device_(device), commands_(own_commands_) {
     const std::lock_guard lock(device.mutex_);
     device.queues_.push_back(&commands_);
   }
   ~FakeQueue() override {
     const std::lock_guard lock(device_.mutex_);
-    std::erase(device_.queues_, &commands_);
+    std::erase(device_.queues_, &own_commands_);
   }
 
   void run_later(std::function<void()> action) {
@@ -106,7 +108,7 @@ class FakeDevice::FakeQueue final : public Queue {
   void finish() override {
     device_.run_until([&] { return commands_.empty(); });
   }
-  void* native_handle() const override { return nullptr; }
+  void* native_handle() const override { return &commands_; }
 
  private:
   void copy(Direction direction, const HostPlane& host, const DevicePlane& device, RowRange rows,
@@ -132,7 +134,8 @@ class FakeDevice::FakeQueue final : public Queue {
   }
 
   FakeDevice& device_;
-  Commands commands_;
+  Commands own_commands_;
+  Commands& commands_;
 };
 
 class FakeDevice::FakeKernel final : public DeviceKernel {
@@ -213,6 +216,10 @@ std::unique_ptr<Buffer> FakeDevice::allocate(std::size_t bytes) {
 }
 
 std::unique_ptr<Queue> FakeDevice::make_queue() { return std::make_unique<FakeQueue>(*this); }
+
+std::unique_ptr<Queue> FakeDevice::adopt_queue(void* native_handle) {
+  return std::make_unique<FakeQueue>(*this, *static_cast<Commands*>(native_handle));
+}
 
 std::unique_ptr<Event> FakeDevice::make_event(EventUse /*use*/) {
   return std::make_unique<FakeEvent>(*this);

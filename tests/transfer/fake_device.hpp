@@ -32,6 +32,7 @@ class FakeDevice final : public Device {
   const DeviceInfo& info() const override { return info_; }
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override;
   std::unique_ptr<Queue> make_queue() override;
+  std::unique_ptr<Queue> adopt_queue(void* native_handle) override;
   std::unique_ptr<Event> make_event(EventUse use) override;
   std::unique_ptr<DeviceKernel> make_kernel(const Node& node, KernelChoice choice) override;
   std::span<const TransferMethod> transfer_methods() const override;

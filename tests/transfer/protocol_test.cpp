@@ -46,6 +46,45 @@ class Protocol : public testing::Test {
   engine::StandInDevice stand_in_{engine::DeviceName::parse("cuda"), device_};
 };
 
+/// The fake device's memory is the host's.
+MutableFrameView on_fake_device(const Frame& frame) {
+  return {frame.format(), frame.row(0), Memory::cuda()};
+}
+
+TEST_F(Protocol, QueuedRunsOnManyStreamsDoNotShareWorkingMemory) {
+  const char* chain = "gaussian:ksize=3 clahe gaussian:ksize=5";
+  std::vector<std::unique_ptr<Queue>> streams(12);
+  for (auto& stream : streams) stream = device_.make_queue();
+  std::vector<std::pair<Frame, Frame>> frames;
+  {
+    const Pipeline pipeline(chain);
+    for (int index = 0; index < 60; ++index) {
+      const Frame frame = random_frame({33, 20}, random_);
+      frames.emplace_back(frame, run_reference(parse_stages(chain), frame));
+      if (index % 20 == 19) {
+        pipeline.run(on_fake_device(frame), on_fake_device(frame));
+        continue;
+      }
+      const CudaStream stream{streams[random_.between(0, 11)]->native_handle()};
+      pipeline.enqueue(on_fake_device(frame), on_fake_device(frame), stream);
+    }
+  }  // Dropping the pipeline waits for its work.
+  for (const auto& [actual, expected] : frames) EXPECT_TRUE(same_samples(actual, expected));
+}
+
+TEST_F(Protocol, ACompletionOutlivesItsPipeline) {
+  const auto stream = device_.make_queue();
+  const Frame input = random_frame({9, 7, 3}, random_);
+  const Frame output(input.format());
+  const Completion completion =
+      Pipeline("equalize")
+          .enqueue(on_fake_device(input), on_fake_device(output), {stream->native_handle()});
+  completion.wait();
+  EXPECT_TRUE(completion.is_done());
+  EXPECT_TRUE(same_samples(output, run_reference({Equalize{}}, input)));
+  EXPECT_THROW(Pipeline("copy").enqueue(input, output, {stream->native_handle()}), Error);
+}
+
 TEST_F(Protocol, EveryMethodMovesEveryLayout) { check_methods("cuda", 210); }
 
 TEST_F(Protocol, TilesGiveTheSameBytes) { check_tiling("cuda", 60); }
