@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pixlane
+from pixlane import cv2
 
 CHAIN = "bilateral:d=5,sigma_color=30,sigma_space=3 clahe:clip=2 gaussian:sigma=9"
 
@@ -222,3 +223,17 @@ def test_a_tensor_on_the_host_gives_a_tensor(noise):
     assert np.array_equal(tensor.numpy(), wanted)
     with pytest.raises(TypeError, match="detach"):
         pixlane.copy(torch.zeros(4, 4, requires_grad=True))
+
+
+def test_opencvs_names_take_gpu_arrays(gpu, noise):
+    image = noise((40, 50))
+    for call in [
+        lambda a: cv2.GaussianBlur(a, (5, 5), 0),
+        lambda a: cv2.Sobel(a, cv2.CV_64F, 1, 0),
+        lambda a: cv2.Laplacian(a, cv2.CV_16S, ksize=5),
+        lambda a: cv2.createCLAHE(2).apply(a),
+        lambda a: cv2.calcHist([a], [0], None, [32], [0, 256]),
+    ]:
+        result, wanted = gpu.download(call(gpu.upload(image))), call(image)
+        assert result.dtype == wanted.dtype
+        assert np.array_equal(result, wanted)

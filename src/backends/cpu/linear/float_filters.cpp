@@ -116,7 +116,8 @@ class FloatSeparableKernel final : public LoopKernel<FloatLoops> {
     const int ring_size = filter_.window.height + 1;
     const bool widens = shape.type != SampleType::f32;
     InputRows input(inputs[0], filter_.window, rows, widens ? 1 : ring_size, scratch);
-    RowRing ring(ring_size, widens ? margins_.size() * sizeof(float) : 0, scratch);
+    const std::size_t slot_bytes = std::max(shape.row_samples(), max_block) * sizeof(float);
+    RowRing ring(ring_size, widens ? slot_bytes : 0, scratch);
     const SumWriter writer(loops(), output, filter_.levels, rows, scratch);
     auto* upper = scratch.take<float>(margins_.size());
     auto* lower = scratch.take<float>(margins_.size());
