@@ -1,4 +1,6 @@
 target_sources(pixlane PRIVATE
+  auto_choice.cpp
+  band_plan.cpp
   engine.cpp
   histogram.cpp
   operands.cpp

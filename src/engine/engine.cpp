@@ -13,6 +13,7 @@
 #include "engine/station.hpp"
 #include "exec/fitting_runner.hpp"
 #include "exec/host_runners.hpp"
+#include "exec/tiled_runner.hpp"
 
 namespace pixlane::engine {
 namespace {
@@ -40,6 +41,12 @@ DeviceInfo cpu_info() {
       .name = processor_name(),
       .detail = fmt::format("{} threads, {}", usable_cpus(),
                             targets.empty() ? "no SIMD kernels for this processor" : targets[0])};
+}
+
+transfer::Policy policy_of(const Placement& placement, Station& station) {
+  const int threads = threads_to_use(placement.threads);
+  return {placement.routing, threads, station.tree_for(placement.routing.mode, threads),
+          placement.trace};
 }
 
 }  // namespace
@@ -86,15 +93,27 @@ Placement Placement::from(const Options& options) {
 std::unique_ptr<Runner> make_runner(std::shared_ptr<const Graph> graph, DeviceName name,
                                     const Placement& placement) {
   if (name.kind == Kind::reference) return make_reference_runner(std::move(graph));
-  const int threads = threads_to_use(placement.threads);
   if (name.kind == Kind::cpu) {
-    return make_strip_runner(std::move(graph), threads,
+    return make_strip_runner(std::move(graph), threads_to_use(placement.threads),
                              [](const Node& node) { return cpu::make_kernel(node); });
   }
   Station& station = station_of(open_device(name));
-  const transfer::Policy policy{placement.routing, threads,
-                                station.tree_for(placement.routing.mode, threads), placement.trace};
-  return make_fitting_runner(graph, station.port(), policy, placement.device_memory_limit);
+  return make_fitting_runner(graph, station.port(), policy_of(placement, station),
+                             placement.device_memory_limit);
+}
+
+std::unique_ptr<PassRunner> make_pass_runner(std::shared_ptr<const Graph> graph, DeviceName name,
+                                             const Placement& placement) {
+  if (!name.has_own_memory()) {
+    const bool is_plain = name.kind == Kind::reference;
+    return make_strip_pass_runner(std::move(graph),
+                                  is_plain ? 1 : threads_to_use(placement.threads),
+                                  is_plain ? &cpu::make_reference_kernel : &cpu::make_kernel);
+  }
+  Device& device = open_device(name);
+  Station& station = station_of(device);
+  return make_tiled_pass_runner(std::move(graph), station.port(), policy_of(placement, station),
+                                memory_budget(device, placement.device_memory_limit));
 }
 
 }  // namespace pixlane::engine

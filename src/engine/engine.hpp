@@ -8,6 +8,7 @@
 #include <pixlane/device.hpp>
 
 #include "device/device.hpp"
+#include "exec/pass_runner.hpp"
 #include "exec/runner.hpp"
 #include "primitives/graph.hpp"
 #include "transfer/route.hpp"
@@ -48,6 +49,8 @@ struct Placement {
 /// `name` is not automatic.
 std::unique_ptr<Runner> make_runner(std::shared_ptr<const Graph> graph, DeviceName name,
                                     const Placement& placement);
+std::unique_ptr<PassRunner> make_pass_runner(std::shared_ptr<const Graph> graph, DeviceName name,
+                                             const Placement& placement);
 
 /// For tests: while it lives, `name` means `device`. Pipelines that use it must not outlive it.
 class StandInDevice {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include <pixlane/pipeline.hpp>
 
+#include "engine/auto_choice.hpp"
 #include "engine/engine.hpp"
 #include "engine/runner_stock.hpp"
 
@@ -17,9 +17,8 @@ namespace pixlane::engine {
 /// a runner of its own.
 class Plan {
  public:
-  /// `auto` considers the GPU once the CPU has worked for `long_job_seconds`. Starting CUDA takes
-  /// about a third of a second, which only a long job earns back.
-  Plan(Graph graph, Placement placement, double long_job_seconds = 1);
+  Plan(Graph graph, Placement placement,
+       double long_job_seconds = AutoChoice::usual_long_job_seconds);
 
   const Graph& graph() const { return *graph_; }
   /// The operands are as Runner::run takes them.
@@ -30,17 +29,9 @@ class Plan {
                                  std::span<const Operand> outputs);
 
   /// Makes `auto` take the job for a long one from now on.
-  void expect_long_job();
+  void expect_long_job() { choice_.expect_long_job(); }
 
  private:
-  /// What `auto` has seen of one device.
-  struct Record {
-    int frames = 0;
-    double total_seconds = 0;
-    double best_seconds = 0;
-  };
-
-  bool prefers_gpu(double trip_seconds) const;
   RunReport run_on(DeviceName device, std::span<const Operand> inputs,
                    std::span<const Operand> outputs);
   RunReport run_automatic(std::span<const Operand> inputs, std::span<const Operand> outputs);
@@ -51,11 +42,7 @@ class Plan {
   std::shared_ptr<const Graph> graph_;
   Placement placement_;
   RunnerStock runners_;
-  std::mutex mutex_;  ///< Guards all below.
-  double long_job_seconds_;
-  Record cpu_;
-  Record gpu_;
-  bool gpu_failed_ = false;
+  AutoChoice choice_;
 };
 
 }  // namespace pixlane::engine

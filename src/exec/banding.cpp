@@ -31,36 +31,39 @@ double rough_seconds(const Node& node) {
 
 }  // namespace
 
-Banding choose_banding(const Graph& graph, const Pass& pass, int threads) {
+Banding choose_banding(const Graph& graph, const Pass& pass, RowRange rows, int threads) {
   const Node& last = graph.nodes()[pass.nodes.back()];
-  Banding banding{.rows = work_rows(last)};
+  Banding banding{.rows = rows, .origin = rows.begin};
+  const double share = static_cast<double>(rows.size()) / work_rows(last);
   double seconds = 0;
   std::size_t row_bytes = last.input_shapes[0].row_bytes();
   for (const int index : pass.nodes) {
     const Node& node = graph.nodes()[index];
-    seconds += rough_seconds(node);
+    seconds += share * rough_seconds(node);
     if (!makes_table(node)) row_bytes += node.shape.row_bytes();
     if (const primitives::Window* window = window_of(node)) {
       const int reach = std::max(window->anchor_y, window->height - 1 - window->anchor_y);
-      banding.reach = std::min(banding.reach + reach, banding.rows);
+      banding.reach = std::min(banding.reach + reach, work_rows(last));
     }
   }
 
   double useful_threads = seconds / least_work;
   if (last.as<primitives::Histogram>() != nullptr) {  // Each thread fills and merges a table.
-    useful_threads = std::min(useful_threads, static_cast<double>(last.input_shapes[0].bytes()) /
-                                                  static_cast<double>(last.shape.bytes()));
+    useful_threads =
+        std::min(useful_threads, share * static_cast<double>(last.input_shapes[0].bytes()) /
+                                     static_cast<double>(last.shape.bytes()));
   }
   banding.threads = static_cast<int>(std::clamp(useful_threads, 1.0, static_cast<double>(threads)));
 
   // Each band repeats some work at its edges, and saves them when it overwrites its source.
-  const int thickest = divide_up(banding.rows, banding.threads);
+  const int thickest = divide_up(rows.size(), banding.threads);
   const bool saves_edges = !pass.overwritten.empty() && banding.reach > 0;
   const int most_pieces = banding.threads == 1 || saves_edges ? 1 : bands_per_thread;
   const int pieces = std::clamp(thickest / (least_strip_rows + 8 * banding.reach), 1, most_pieces);
   banding.band_rows = divide_up(thickest, pieces);
   if (const auto* counts = last.as<primitives::TileCounts>()) {
     banding.band_rows = counts->grid.tile_height;  // So that no two threads share a table row.
+    banding.origin -= rows.begin % banding.band_rows;
   }
 
   const int least_rows = std::clamp(8 * banding.reach, least_strip_rows, 4 * least_strip_rows);

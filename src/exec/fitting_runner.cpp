@@ -1,7 +1,5 @@
 #include "exec/fitting_runner.hpp"
 
-#include <algorithm>
-
 #include "core/fail.hpp"
 #include "exec/device_runner.hpp"
 #include "exec/tile_layout.hpp"
@@ -18,9 +16,7 @@ class FittingRunner final : public Runner {
         port_(port),
         policy_(std::move(policy)),
         needed_(whole_frame_bytes(*graph_)) {
-    // Some drivers promise memory that they do not have, and fail only when it is used.
-    const std::size_t most = port.device().info().memory_bytes / 4 * 3;
-    const std::size_t budget = limit != 0 ? std::min(limit, most) : most;
+    const std::size_t budget = memory_budget(port.device(), limit);
     if (needed_ > budget) {
       tile(budget);
       return;

@@ -4,6 +4,7 @@
 
 #include "core/function_ref.hpp"
 #include "device/host_kernel.hpp"
+#include "exec/pass_runner.hpp"
 #include "exec/runner.hpp"
 
 namespace pixlane {
@@ -13,6 +14,11 @@ std::unique_ptr<Runner> make_reference_runner(std::shared_ptr<const Graph> graph
 
 /// Chains of nodes strip by strip, in bands on up to `threads` threads.
 std::unique_ptr<Runner> make_strip_runner(
+    std::shared_ptr<const Graph> graph, int threads,
+    FunctionRef<std::unique_ptr<HostKernel>(const Node&)> make_kernel);
+
+/// The same, for the bands of a frame that is never whole in memory.
+std::unique_ptr<PassRunner> make_strip_pass_runner(
     std::shared_ptr<const Graph> graph, int threads,
     FunctionRef<std::unique_ptr<HostKernel>(const Node&)> make_kernel);
 

@@ -1,6 +1,7 @@
 #include "exec/schedule.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 
 #include "primitives/footprint.hpp"
@@ -13,6 +14,11 @@ bool is_cheap(const Node& node) {
   return node.as<primitives::Shuffle>() != nullptr || node.as<primitives::Luma>() != nullptr;
 }
 
+bool are_cut_alike(const Node& a, const Node& b) {
+  return a.primitive.index() == b.primitive.index() && work_rows(a) == work_rows(b) &&
+         a.shape.height == b.shape.height;
+}
+
 class Scheduler {
  public:
   explicit Scheduler(const Graph& graph)
@@ -21,15 +27,28 @@ class Scheduler {
         written_in_(graph.value_count(), -1),
         last_read_(graph.value_count(), -1) {
     std::fill_n(stored_.begin(), graph.input_count(), true);
-    for (const Node& node : graph.nodes()) {
+  }
+
+  std::vector<Pass> band_passes() && {
+    for (const Node& node : graph_.nodes()) {
+      if (makes_table(node) && !stored_[node.output]) add_pass(tables_ready_with(node));
+    }
+    store({graph_.outputs().begin(), graph_.outputs().end()});
+    return std::move(passes_);
+  }
+
+  Schedule schedule(bool in_place) && {
+    for (const Node& node : graph_.nodes()) {
       if (!makes_table(node)) continue;
       store(ancestry(node.inputs, is_cheap).sources);
       store({node.output});
     }
-    store({graph.outputs().begin(), graph.outputs().end()});
+    store({graph_.outputs().begin(), graph_.outputs().end()});
+    return assign_homes(in_place);
   }
 
-  Schedule assign_homes(bool in_place) && {
+ private:
+  Schedule assign_homes(bool in_place) {
     std::vector<Home> homes(graph_.value_count());
     std::vector<ValueId> tenants(graph_.outputs().size(), -1);
     for (ValueId input = 0; input < graph_.input_count(); ++input) {
@@ -50,7 +69,6 @@ class Scheduler {
     return {std::move(passes_), std::move(homes)};
   }
 
- private:
   struct Ancestry {
     std::set<ValueId> computed;
     std::set<ValueId> sources;
@@ -70,6 +88,20 @@ class Scheduler {
       }
     }
     return found;
+  }
+
+  /// The tables that can be made in one pass with that of `first`, such as one for each channel.
+  std::vector<ValueId> tables_ready_with(const Node& first) const {
+    std::vector<ValueId> tables;
+    for (const Node& node : graph_.nodes()) {
+      if (stored_[node.output] || !are_cut_alike(node, first)) continue;
+      const std::set<ValueId> needed = ancestry(node.inputs).computed;
+      if (std::none_of(needed.begin(), needed.end(),
+                       [&](ValueId value) { return graph_.is_table(value); })) {
+        tables.push_back(node.output);
+      }
+    }
+    return tables;
   }
 
   /// Images of one height share a pass, and so their common work, unless one needs another.
@@ -130,7 +162,23 @@ class Scheduler {
 }  // namespace
 
 Schedule make_schedule(const Graph& graph, bool in_place) {
-  return Scheduler(graph).assign_homes(in_place);
+  return Scheduler(graph).schedule(in_place);
+}
+
+std::vector<Pass> make_band_passes(const Graph& graph) { return Scheduler(graph).band_passes(); }
+
+RowRange rows_of(const Graph& graph, const Pass& pass) {
+  return {0, work_rows(graph.producer(pass.targets.back()))};
+}
+
+void clear_counts(const Graph& graph, const Pass& pass, RowRange band,
+                  std::span<const HostPlane> planes) {
+  for (const ValueId target : pass.targets) {
+    const Node& node = graph.producer(target);
+    if (!accumulates(node)) continue;
+    const RowRange rows = table_rows_used(node, band);
+    std::memset(planes[target].row(rows.begin), 0, rows.size() * node.shape.row_bytes());
+  }
 }
 
 }  // namespace pixlane

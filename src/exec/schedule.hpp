@@ -1,6 +1,7 @@
 // How the CPU walks a graph: as few passes over the frame as its tables allow.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "primitives/graph.hpp"
@@ -38,5 +39,16 @@ struct Schedule {
 /// was counted from waits in an output plane if one has its shape. With `in_place`, output plane i
 /// is input plane i.
 Schedule make_schedule(const Graph& graph, bool in_place);
+
+/// The passes for a frame too large to keep anything of its size. They store only tables and the
+/// outputs, so each starts again from the inputs. A pass's targets are cut into bands alike.
+std::vector<Pass> make_band_passes(const Graph& graph);
+
+/// All the work of a pass: see work_rows.
+RowRange rows_of(const Graph& graph, const Pass& pass);
+
+/// Sets to zero the rows of a pass's tables that `band` adds to. `planes` are by value.
+void clear_counts(const Graph& graph, const Pass& pass, RowRange band,
+                  std::span<const HostPlane> planes);
 
 }  // namespace pixlane

@@ -5,7 +5,6 @@
 #include "exec/host_runners.hpp"
 #include "exec/storage.hpp"
 #include "exec/strip_worker.hpp"
-#include "primitives/footprint.hpp"
 
 namespace pixlane {
 namespace {
@@ -17,71 +16,76 @@ void add_counts(const HostPlane& part, const HostPlane& total) {
   for (std::size_t i = 0; i < count; ++i) to[i] += from[i];
 }
 
-class StripRunner final : public Runner {
+using MakeHostKernel = FunctionRef<std::unique_ptr<HostKernel>(const Node&)>;
+
+/// Given whole planes and all the rows, it also runs a pass that overwrites its sources.
+class StripPassRunner final : public PassRunner {
  public:
-  StripRunner(std::shared_ptr<const Graph> graph, int threads,
-              FunctionRef<std::unique_ptr<HostKernel>(const Node&)> make_kernel)
-      : graph_(std::move(graph)), threads_(threads), storage_(*graph_) {
+  StripPassRunner(std::shared_ptr<const Graph> graph, int threads, MakeHostKernel make_kernel)
+      : graph_(std::move(graph)), threads_(threads) {
     for (const Node& node : graph_->nodes()) kernels_.push_back(make_kernel(node));
     for (ValueId value = 0; value < graph_->value_count(); ++value) {
       band_edges_.emplace_back(graph_->shape(value));
     }
   }
 
-  std::vector<std::string> kernel_names() const override { return names_of(*graph_, kernels_); }
+  const Graph& graph() const { return *graph_; }
+  std::vector<std::string> kernel_names() const { return names_of(*graph_, kernels_); }
 
-  TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs) override {
-    for (const Pass& pass : storage_.assign(inputs, outputs).passes) run_pass(pass);
-    return {};
-  }
-
- private:
-  struct Thread {
-    explicit Thread(const Graph& graph) : worker(graph) {}
-
-    StripWorker worker;
-    std::optional<OwnedHostPlane> counts;  ///< This thread's share of a Histogram.
-    bool has_counted = false;
-  };
-
-  void run_pass(const Pass& pass) {
-    const Banding banding = choose_banding(*graph_, pass, threads_);
+  void run(const Pass& pass, RowRange rows, std::span<const HostPlane> planes) override {
+    const Banding banding = choose_banding(*graph_, pass, rows, threads_);
     while (std::ssize(state_) < banding.threads)
       state_.push_back(std::make_unique<Thread>(*graph_));
-    for (const ValueId source : pass.overwritten) save_band_edges(source, banding);
-    const Sweep sweep{*graph_, kernels_, pass, banding, storage_.planes(), band_edges_};
-    const Node& last = graph_->producer(pass.targets.back());
-    const HostPlane& target = storage_.planes()[last.output];
-    if (accumulates(last)) std::memset(target.data, 0, target.shape.bytes());
-    const bool counts_apart = last.as<primitives::Histogram>() != nullptr;
+    for (const ValueId source : pass.overwritten) {
+      save_band_edges(planes[source], banding, band_edges_[source]);
+    }
+    clear_counts(*graph_, pass, rows, planes);
+    const bool counts_apart =
+        graph_->producer(pass.targets.back()).as<primitives::Histogram>() != nullptr;
     for (const auto& thread : state_) thread->has_counted = false;
 
     parallel_for(banding.band_count(), banding.threads, [&](int band, int worker) {
       Thread& thread = *state_[worker];
-      thread.worker.run_band(sweep, banding.band(band),
-                             counts_apart && worker > 0 ? &counts_of(thread, target) : nullptr);
+      const auto stored =
+          counts_apart && worker > 0 ? with_own_counts(thread, pass, planes) : planes;
+      thread.worker.run_band({*graph_, kernels_, pass, banding, stored, band_edges_},
+                             banding.band(band));
     });
     for (const auto& thread : state_) {
-      if (thread->has_counted) add_counts(thread->counts->plane, target);
+      if (!thread->has_counted) continue;
+      for (const ValueId target : pass.targets) add_counts(thread->planes[target], planes[target]);
     }
   }
 
-  static const HostPlane& counts_of(Thread& thread, const HostPlane& total) {
+ private:
+  struct Thread {
+    explicit Thread(const Graph& graph) : worker(graph), counts(graph.value_count()) {}
+
+    StripWorker worker;
+    /// By value: this thread's share of a Histogram.
+    std::vector<std::optional<OwnedHostPlane>> counts;
+    std::vector<HostPlane> planes;  ///< The pass's planes, with those shares as its targets.
+    bool has_counted = false;
+  };
+
+  std::span<const HostPlane> with_own_counts(Thread& thread, const Pass& pass,
+                                             std::span<const HostPlane> planes) const {
     if (!thread.has_counted) {
-      if (!thread.counts || thread.counts->plane.shape != total.shape) {
-        thread.counts.emplace(total.shape);
+      thread.planes.assign(planes.begin(), planes.end());
+      for (const ValueId target : pass.targets) {
+        std::optional<OwnedHostPlane>& counts = thread.counts[target];
+        if (!counts) counts.emplace(graph_->shape(target));
+        thread.planes[target] = counts->plane;
       }
-      std::memset(thread.counts->plane.data, 0, total.shape.bytes());
+      clear_counts(*graph_, pass, rows_of(*graph_, pass), thread.planes);
       thread.has_counted = true;
     }
-    return thread.counts->plane;
+    return thread.planes;
   }
 
   /// A band reads past its ends into rows that its neighbours overwrite, and a border sends it back
   /// to rows at the frame's ends that it may have overwritten itself.
-  void save_band_edges(ValueId source, const Banding& banding) {
-    RowCache& edges = band_edges_[source];
-    const HostPlane& plane = storage_.planes()[source];
+  static void save_band_edges(const HostPlane& plane, const Banding& banding, RowCache& edges) {
     edges.clear();
     if (banding.reach == 0) return;
     for (int index = 0; index < banding.band_count(); ++index) {
@@ -96,17 +100,39 @@ class StripRunner final : public Runner {
   std::shared_ptr<const Graph> graph_;
   int threads_;
   std::vector<std::unique_ptr<HostKernel>> kernels_;  ///< By node.
-  Storage storage_;
-  std::vector<RowCache> band_edges_;  ///< By value.
+  std::vector<RowCache> band_edges_;                  ///< By value.
   std::vector<std::unique_ptr<Thread>> state_;
+};
+
+class StripRunner final : public Runner {
+ public:
+  StripRunner(std::shared_ptr<const Graph> graph, int threads, MakeHostKernel make_kernel)
+      : passes_(std::move(graph), threads, make_kernel), storage_(passes_.graph()) {}
+
+  std::vector<std::string> kernel_names() const override { return passes_.kernel_names(); }
+
+  TransferReport run(std::span<const Operand> inputs, std::span<const Operand> outputs) override {
+    for (const Pass& pass : storage_.assign(inputs, outputs).passes) {
+      passes_.run(pass, rows_of(passes_.graph(), pass), storage_.planes());
+    }
+    return {};
+  }
+
+ private:
+  StripPassRunner passes_;
+  Storage storage_;
 };
 
 }  // namespace
 
-std::unique_ptr<Runner> make_strip_runner(
-    std::shared_ptr<const Graph> graph, int threads,
-    FunctionRef<std::unique_ptr<HostKernel>(const Node&)> make_kernel) {
+std::unique_ptr<Runner> make_strip_runner(std::shared_ptr<const Graph> graph, int threads,
+                                          MakeHostKernel make_kernel) {
   return std::make_unique<StripRunner>(std::move(graph), threads, make_kernel);
+}
+
+std::unique_ptr<PassRunner> make_strip_pass_runner(std::shared_ptr<const Graph> graph, int threads,
+                                                   MakeHostKernel make_kernel) {
+  return std::make_unique<StripPassRunner>(std::move(graph), threads, make_kernel);
 }
 
 }  // namespace pixlane

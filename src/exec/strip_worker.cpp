@@ -16,9 +16,8 @@ StripWorker::StripWorker(const Graph& graph) {
   }
 }
 
-void StripWorker::run_band(const Sweep& sweep, RowRange band, const HostPlane* table) {
+void StripWorker::run_band(const Sweep& sweep, RowRange band) {
   begin_band(sweep);
-  if (table != nullptr) values_[sweep.pass.targets[0]].plane = *table;
   for (int top = band.begin; top < band.end; top += sweep.banding.strip_rows) {
     const RowRange strip{top, std::min(band.end, top + sweep.banding.strip_rows)};
     save_overwritten_rows(sweep, strip);

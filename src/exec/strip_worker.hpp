@@ -28,8 +28,7 @@ class StripWorker {
  public:
   explicit StripWorker(const Graph& graph);
 
-  /// With `table`, the pass's one target goes there instead of to its home.
-  void run_band(const Sweep& sweep, RowRange band, const HostPlane* table = nullptr);
+  void run_band(const Sweep& sweep, RowRange band);
 
  private:
   struct Value {

@@ -19,6 +19,11 @@ class TileLayout {
   /// The rows of `value` that the band holds, rising. A wrapping border makes more than one run.
   const std::vector<RowRange>& runs(ValueId value) const { return values_[value].runs; }
 
+  /// Whether `other` keeps the same rows of `value` at the same place.
+  bool keeps_in_place(ValueId value, const TileLayout& other) const {
+    return runs(value) == other.runs(value) && values_[value].offset == other.values_[value].offset;
+  }
+
   /// A plane of `value`'s own shape in which the run that holds row `y` has its real row numbers.
   DevicePlane plane_at(ValueId value, int y, void* buffer) const;
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "exec/pass_runner.hpp"
 #include "exec/runner.hpp"
 #include "transfer/navigator.hpp"
 
@@ -12,5 +13,14 @@ namespace pixlane {
 /// host.
 std::unique_ptr<Runner> make_tiled_runner(std::shared_ptr<const Graph> graph, transfer::Port& port,
                                           const transfer::Policy& policy, std::size_t budget);
+
+/// The same, for the bands of a frame that is never whole in memory.
+std::unique_ptr<PassRunner> make_tiled_pass_runner(std::shared_ptr<const Graph> graph,
+                                                   transfer::Port& port,
+                                                   const transfer::Policy& policy,
+                                                   std::size_t budget);
+
+/// The memory that one runner may take on `device`. A `limit` of 0 is none.
+std::size_t memory_budget(const Device& device, std::size_t limit);
 
 }  // namespace pixlane

@@ -20,6 +20,17 @@ void check_type(const std::vector<SampleType>& accepted, SampleType type) {
        to_string(type), join(names, " or "));
 }
 
+Lowering lower_stages(std::span<const Stage> stages, Lowering lowering) {
+  for (Stage stage : stages) {
+    const Definition definition = define(stage);
+    in_stage(definition.name, [&] {
+      check_type(definition.types, lowering.format().type);
+      definition.lower(lowering);
+    });
+  }
+  return lowering;
+}
+
 }  // namespace
 
 void in_stage(std::string_view name, const std::function<void()>& action) {
@@ -42,16 +53,14 @@ void validate(const Stage& stage) {
 LoweredPipeline lower_pipeline(std::span<const Stage> stages, const Format& input,
                                bool reproducible, const std::optional<Rect>& crop,
                                std::optional<Layout> layout) {
-  Lowering lowering(input, reproducible);
-  for (Stage stage : stages) {
-    const Definition definition = define(stage);
-    in_stage(definition.name, [&] {
-      check_type(definition.types, lowering.format().type);
-      definition.lower(lowering);
-    });
-  }
+  Lowering lowering = lower_stages(stages, {input, reproducible, Held::whole});
   if (layout) lowering.set_layout(*layout);
   return std::move(lowering).finish(crop);
+}
+
+LoweredPipeline lower_for_bands(std::span<const Stage> stages, const Format& input,
+                                bool reproducible) {
+  return lower_stages(stages, {input, reproducible, Held::in_bands}).finish(std::nullopt);
 }
 
 }  // namespace pixlane::ops

@@ -26,6 +26,11 @@ LoweredPipeline lower_pipeline(std::span<const Stage> stages, const Format& inpu
                                bool reproducible, const std::optional<Rect>& crop = std::nullopt,
                                std::optional<Layout> layout = std::nullopt);
 
+/// For a frame that is only ever in memory a band of rows at a time, and so may have more than
+/// max_frame_pixels.
+LoweredPipeline lower_for_bands(std::span<const Stage> stages, const Format& input,
+                                bool reproducible);
+
 /// A histogram's bins, with the defaults filled in.
 struct Bins {
   int count = 0;

@@ -18,9 +18,9 @@ Shape with_channels(Shape shape, int channels) {
 
 }  // namespace
 
-Lowering::Lowering(const Format& input, bool reproducible)
-    : format_(input), reproducible_(reproducible) {
-  input.validate();
+Lowering::Lowering(const Format& input, bool reproducible, Held held)
+    : format_(input), reproducible_(reproducible), held_(held) {
+  check_format();
   for (int plane = 0; plane < input.plane_count(); ++plane) {
     planes_.push_back(graph_.add_input(plane_shape(input, plane)));
   }
@@ -138,7 +138,16 @@ void Lowering::adopt_shape_of(ValueId value) {
   }
   format_.width = shape.width;
   format_.height = shape.height;
-  format_.validate();
+  check_format();
+}
+
+void Lowering::check_format() const {
+  Format in_memory = format_;
+  const auto is_side = [](std::int64_t pixels) { return pixels > 0 && pixels <= max_frame_side; };
+  if (held_ == Held::in_bands && is_side(format_.width) && is_side(format_.height)) {
+    in_memory.height = 1;
+  }
+  in_memory.validate();
 }
 
 LoweredPipeline Lowering::finish(const std::optional<Rect>& crop) && {

@@ -23,11 +23,14 @@ struct Part {
 
 using PartFilter = FunctionRef<ValueId(const Part&)>;
 
+/// How much of a frame is in memory at once.
+enum class Held { whole, in_bands };
+
 /// A graph under construction, and the frame that the stages so far produce. It knows about planes,
 /// luma and alpha, so that a stage only has to say what it does to one Part.
 class Lowering {
  public:
-  Lowering(const Format& input, bool reproducible);
+  Lowering(const Format& input, bool reproducible, Held held);
 
   Graph& graph() { return graph_; }
   const Format& format() const { return format_; }
@@ -55,11 +58,13 @@ class Lowering {
   /// `filter` gets the part's luma alone.
   ValueId filter_luma(const Part& color, PartFilter filter);
   void adopt_shape_of(ValueId value);
+  void check_format() const;
 
   Graph graph_;
   Format format_;
   std::vector<ValueId> planes_;  ///< Planar RGB is one interleaved plane between the stages.
   bool reproducible_;
+  Held held_;
 };
 
 }  // namespace pixlane::ops

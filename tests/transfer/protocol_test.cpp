@@ -3,6 +3,7 @@
 #include <fstream>
 #include <thread>
 
+#include "engine/band_plan.hpp"
 #include "engine/operands.hpp"
 #include "engine/plan.hpp"
 #include "fake_device.hpp"
@@ -213,6 +214,21 @@ TEST_F(Protocol, AutoMovesToTheGpuAndBackToTheCpuWhenItIsLost) {
   EXPECT_TRUE(fails_with("is lost", run));
   EXPECT_EQ(run(), "cpu");
   EXPECT_TRUE(same_samples(output, run_reference(stages, input)));
+}
+
+TEST_F(Protocol, AutoMovesBandsToTheGpuToo) {
+  engine::BandPlan plan(parse_stages("bilateral:d=15,sigma_color=30,sigma_space=3"), {600, 1000},
+                        {.threads = 1}, 1e-9);
+  const Frame input = random_frame({600, 7 + 100 + 7}, random_);
+  const std::span<const std::byte> source(input.row(0), input.format().bytes());
+  std::vector<std::byte> on_cpu(600 * 100);
+  std::vector<std::byte> on_gpu(on_cpu.size());
+  const auto run = [&](std::span<std::byte> target) {
+    return plan.run(0, {300, 400}, {&source, 1}, {&target, 1}).text();
+  };
+  EXPECT_EQ(run(on_cpu), "cpu");
+  EXPECT_EQ(run(on_gpu), "cuda:0");
+  EXPECT_TRUE(on_gpu == on_cpu);
 }
 
 TEST_F(Protocol, CalibrationIsStoredAndAnUnwritableProfileFailsNoRun) {
