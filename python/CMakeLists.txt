@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(pixlane_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS
   src/arrays.cpp
+  src/bands.cpp
   src/histogram.cpp
   src/images.cpp
   src/module.cpp

@@ -8,5 +8,6 @@ namespace pixlane::python {
 void bind_stages(nanobind::module_& module);
 void bind_pipeline(nanobind::module_& module);
 void bind_histogram(nanobind::module_& module);
+void bind_bands(nanobind::module_& module);
 
 }  // namespace pixlane::python

@@ -71,7 +71,8 @@ nb::object table_of(const Histogram& counted) {
 }
 
 nb::tuple count(nb::handle image, int bins, std::optional<std::pair<double, double>> range,
-                nb::handle mask, std::optional<std::string_view> axes, const std::string& device) {
+                nb::handle mask, std::optional<std::string_view> axes, const std::string& device,
+                int threads) {
   const CountedArray input(image, "the image");
   const Stack stack(input.array, Axes::parse(axes, input.array), false);
   std::optional<CountedArray> masking;
@@ -86,7 +87,7 @@ nb::tuple count(nb::handle image, int bins, std::optional<std::pair<double, doub
   Histogram counted;
   {
     const nb::gil_scoped_release released;
-    counted = count_stack(stack, binning, {.device = device});
+    counted = count_stack(stack, binning, {.device = device, .threads = threads});
   }
   return nb::make_tuple(table_of(counted), nb::make_tuple(counted.range.low, counted.range.high));
 }
@@ -96,7 +97,7 @@ nb::tuple count(nb::handle image, int bins, std::optional<std::pair<double, doub
 void bind_histogram(nb::module_& module) {
   using namespace nb::literals;
   module.def("histogram", count, "image"_a, "bins"_a, "range"_a.none(), "mask"_a.none(),
-             "axes"_a.none(), "device"_a);
+             "axes"_a.none(), "device"_a, "threads"_a = 0);
 }
 
 }  // namespace pixlane::python

@@ -82,4 +82,5 @@ NB_MODULE(_core, module) {
   bind_stages(module);
   bind_pipeline(module);
   bind_histogram(module);
+  bind_bands(module);
 }
