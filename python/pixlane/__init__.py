@@ -6,6 +6,8 @@
 pixlane.cv2 has OpenCV's names for these filters, and pixlane.dask runs them on Dask arrays.
 """
 
+from typing import TYPE_CHECKING
+
 from . import _core, _stages
 from ._errors import (
     DeviceError,
@@ -27,7 +29,17 @@ from ._machine import (
     set_threads,
 )
 from ._pipeline import Pipeline, Stage
-from ._stages import *  # noqa: F403
+
+if TYPE_CHECKING:
+    from ._stages import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        return globals().setdefault(name, _stages.__getattr__(name))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __version__ = _core.version
 __all__ = [

@@ -139,8 +139,10 @@ class Pipeline:
         `axes` names the axes, as in "NCHW"; by default they are HW, HWC or NHWC. With `alpha`, the
         last of 2 or 4 channels is opacity.
         """
-        result: ArrayT = apply(self._built or self._native(), image, out, axes, alpha)
-        return result
+        native = self._built or self._native()
+        if out is None and type(image) is np.ndarray:
+            return native.run(image, None, axes, alpha)  # type: ignore[return-value]
+        return apply(native, image, out, axes, alpha)  # type: ignore[no-any-return]
 
     def batch(
         self, images: Iterable[ArrayT], *, axes: str | None = None, alpha: bool = False

@@ -7,27 +7,29 @@ from functools import lru_cache
 from os import PathLike
 from typing import Any, Literal
 
+import numpy as np
+
 from . import _core
 from ._arrays import ArrayT, apply
-from ._parameters import DECLARATIONS, Declaration, matrix_of, python_name
+from ._parameters import DECLARATIONS, matrix_of, python_name
 from ._signatures import docstring_of, signature_of
 
 # Compiled for each stage, because forwarding **keywords would take longer than a small image does.
 _SOURCE = """
 from __future__ import annotations
 def {function}{signature}:
-    values = ({values})
+    key = ({name!r}, device, reproducible, {values})
     try:
-        pipeline = remembered({name!r}, device, reproducible, values)
+        pipeline = remembered(*key)
     except TypeError:
         pipeline = None
-    return apply(pipeline or build({name!r}, device, reproducible, values), image, out, axes, alpha)
+    if pipeline is not None and out is None and type(image) is ndarray:
+        return pipeline.run(image, None, axes, alpha)
+    return apply(pipeline or build(*key), image, out, axes, alpha)
 """
 
 
-def _build_pipeline(
-    name: str, device: str, reproducible: bool, values: tuple[object, ...]
-) -> _core.Pipeline:
+def _build_pipeline(name: str, device: str, reproducible: bool, *values: object) -> _core.Pipeline:
     stage = DECLARATIONS[name]
     if not isinstance(device, str):
         raise TypeError(f'device must be text such as "cuda:0", not {type(device).__name__}')
@@ -44,29 +46,37 @@ _NAMESPACE: dict[str, Any] = {
     "build": _build_pipeline,
     "remembered": _remembered_pipeline,
     "matrix_of": matrix_of,
+    "ndarray": np.ndarray,
     # For typing.get_type_hints.
     **{"ArrayT": ArrayT, "Literal": Literal, "PathLike": PathLike},
     **{"ArrayLike": Any, "DTypeLike": Any},
 }
 
 
-def _make_function(stage: Declaration) -> Callable[..., Any]:
+def _make_function(name: str) -> Callable[..., Any]:
+    stage = _BY_FUNCTION[name]
     values = "".join(
         f"None if {each.name} is None else matrix_of({each.name}, {each.name!r}), "
         if each.is_matrix
         else f"{each.name}, "
         for each in stage.parameters
     )
-    name = python_name(stage.name)
     source = _SOURCE.format(
         function=name, signature=signature_of(stage), name=stage.name, values=values
     )
-    exec(compile(source, f"<pixlane.{name}>", "exec"), _NAMESPACE)
-    function: Callable[..., Any] = _NAMESPACE.pop(name)
+    defined: dict[str, Callable[..., Any]] = {}
+    exec(compile(source, f"<pixlane.{name}>", "exec"), _NAMESPACE, defined)
+    function = defined[name]
     function.__doc__ = docstring_of(stage)
     return function
 
 
-_FUNCTIONS = {python_name(name): _make_function(stage) for name, stage in DECLARATIONS.items()}
-globals().update(_FUNCTIONS)
-__all__ = list(_FUNCTIONS)
+_BY_FUNCTION = {python_name(name): stage for name, stage in DECLARATIONS.items()}
+__all__ = list(_BY_FUNCTION)
+
+
+def __getattr__(name: str) -> Callable[..., Any]:
+    """Functions are made on first use: compiling them all would double the time of the import."""
+    if name not in _BY_FUNCTION:
+        raise AttributeError(f"module 'pixlane' has no attribute {name!r}")
+    return _make_function(name)

@@ -13,8 +13,10 @@ namespace {
 /// Enough for the online selector to settle.
 constexpr int gpu_trial_runs = 48;
 
+constexpr double least_trip_seconds = 50e-6;
+
 double trip_seconds(double bytes, int threads) {
-  return 50e-6 + bytes / std::min(6e9 * threads_to_use(threads), 30e9);
+  return least_trip_seconds + bytes / std::min(6e9 * threads_to_use(threads), 30e9);
 }
 
 }  // namespace
@@ -32,6 +34,7 @@ bool AutoChoice::prefers_gpu(double bytes) {
 }
 
 void AutoChoice::run(std::size_t bytes, FunctionRef<void(DeviceName)> work) {
+  if (bytes <= bytes_kept_on_cpu_) return work({DeviceName::Kind::cpu});
   const auto run_timed = [&](DeviceName::Kind kind, Record& record) {
     const auto start = std::chrono::steady_clock::now();
     work({kind});
@@ -42,6 +45,7 @@ void AutoChoice::run(std::size_t bytes, FunctionRef<void(DeviceName)> work) {
     record.best_seconds_per_byte =
         record.runs++ == 0 ? per_byte : std::min(record.best_seconds_per_byte, per_byte);
     record.total_seconds += took;
+    if (kind == DeviceName::Kind::cpu && took < least_trip_seconds) bytes_kept_on_cpu_ = bytes;
   };
   if (prefers_gpu(static_cast<double>(bytes))) {
     try {

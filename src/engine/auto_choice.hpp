@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "core/function_ref.hpp"
@@ -36,6 +37,8 @@ class AutoChoice {
   bool prefers_gpu(double bytes);
 
   const Placement& placement_;
+  /// The CPU does this much sooner than any trip to a GPU, so such runs are not even timed.
+  std::atomic<std::size_t> bytes_kept_on_cpu_{0};
   std::mutex mutex_;  ///< Guards all below.
   double long_job_seconds_;
   Record cpu_;
