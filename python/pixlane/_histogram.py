@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,10 +36,11 @@ def full_histogram(
 ) -> Histogram:
     """As histogram, with the range that was used and the counts of what fell outside it."""
     bins = 0 if bins is None else checked_count("histogram: bins", bins, 1, _MOST_BINS)
-    if range is not None:
-        if len(range) != 2:
-            raise InvalidArgumentError(f"histogram: range must be (low, high), not {range}")
-        range = (float(range[0]), float(range[1]))
+    range = None if range is None else _checked_range(range)
+    if not isinstance(device, str):
+        raise TypeError(f"histogram: device must be text, not {type(device).__name__}")
+    if _is_masked(image):
+        raise TypeError("histogram: pass a masked array's .data, and the pixels to count as mask=")
     if mask is not None and not _gpu.holds(mask):
         mask = on_host(mask)
         mask = mask.view(np.uint8) if mask.dtype == bool else mask
@@ -57,6 +59,20 @@ def full_histogram(
         table, used = _core.histogram(on_host(image), bins, range, mask, axes, device)
         parts = [like(image, part) for part in _split(table)]
     return Histogram(parts[0], used, *parts[1].T)
+
+
+def _checked_range(limits: Any) -> tuple[float, float]:
+    try:
+        low, high = map(float, limits)
+    except (TypeError, ValueError):
+        raise InvalidArgumentError(f"histogram: range must be (low, high), not {limits}") from None
+    return low, high
+
+
+def _is_masked(image: object) -> bool:
+    """Importing numpy.ma is slow, and whoever has such an array has done it."""
+    masked = sys.modules.get("numpy.ma")
+    return masked is not None and isinstance(image, masked.MaskedArray) and masked.is_masked(image)
 
 
 def _split(table: np.ndarray[Any, Any]) -> list[np.ndarray[Any, Any]]:

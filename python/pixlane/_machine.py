@@ -22,11 +22,13 @@ MOST_BYTES = 2**62
 
 def checked_count(name: str, value: int, lowest: int, highest: int) -> int:
     """Raises TypeError unless `value` is an integer, and ValueError if it is out of range."""
-    if not hasattr(value, "__index__"):
-        raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
-    if not lowest <= value <= highest:
-        raise InvalidArgumentError(f"{name} must be {lowest} to {highest}, not {value}")
-    return operator.index(value)
+    try:
+        count = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+    if not lowest <= count <= highest:
+        raise InvalidArgumentError(f"{name} must be {lowest} to {highest}, not {count}")
+    return count
 
 
 class Device(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,8 +11,12 @@ import numpy as np
 
 from . import _core, _gpu
 from ._arrays import ArrayT, apply, like, on_host
+from ._errors import UnsupportedError
 from ._machine import MOST_BYTES, MOST_THREADS, checked_count
 from ._parameters import DECLARATIONS, Description, python_name, value_of
+
+# A set has no order, so its stages would run in another one in each process.
+_NOT_STAGE_LISTS = (bytes, dict, set, frozenset)
 
 
 class Stage:
@@ -69,7 +74,7 @@ def _stages_of(stages: object) -> Iterator[Stage]:
         yield stages
     elif isinstance(stages, str):
         yield from map(Stage._from, _core.parse_stages(stages))
-    elif isinstance(stages, Iterable) and not isinstance(stages, (bytes, dict)):
+    elif isinstance(stages, Iterable) and not isinstance(stages, _NOT_STAGE_LISTS):
         for each in stages:
             yield from _stages_of(each)
     else:
@@ -188,8 +193,18 @@ class Pipeline:
         from concurrent.futures import Future, ThreadPoolExecutor  # It is slow to import.
 
         native = self._native()
+        process = os.getpid()
+
+        def check_process() -> None:
+            if os.getpid() != process:  # The threads that hold its frames are gone.
+                raise UnsupportedError("a stream cannot go on after a fork; start a new one")
+
+        def finish(future: Future[Any]) -> Any:
+            check_process()
+            return future.result()
 
         def start(frame: Any) -> Future[Any]:
+            check_process()
             if _gpu.holds(frame):  # Only this thread knows the caller's stream.
                 queued: Future[Any] = Future()
                 queued.set_result(self(frame, axes=axes, alpha=alpha))
@@ -203,12 +218,12 @@ class Pipeline:
                 try:
                     pending.append(start(next(frames)))
                 except Exception as error:  # The frames before the end or the fault come first.
-                    yield from (future.result() for future in pending)
+                    yield from map(finish, pending)
                     if isinstance(error, StopIteration):
                         return
                     raise
                 while pending and (len(pending) >= in_flight or pending[0].done()):
-                    yield pending.popleft().result()
+                    yield finish(pending.popleft())
 
     def _native(self) -> _core.Pipeline:
         if self._built is None:

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/fail.hpp"
+#include "released_gil.hpp"
 #include "transfer/frame_pool.hpp"
 
 namespace pixlane::python {
@@ -43,7 +44,7 @@ std::string text_of(nb::handle object) { return nb::str(object).c_str(); }
 nb::object from_pool(const Array& packed) {
   auto memory = std::make_unique<std::shared_ptr<std::byte>>();
   {
-    const nb::gil_scoped_release released;  // Making room may wait for a driver.
+    const ReleasedGil released;  // Making room may wait for a driver.
     *memory = transfer::pooled_bytes(packed.bytes());
   }
   std::byte* const data = memory->get();
@@ -136,6 +137,22 @@ Array array_of(const GpuTensor& tensor, const char* role) {
     array.strides[axis] = tensor.stride(axis) * static_cast<std::int64_t>(tensor.itemsize());
   }
   return array;
+}
+
+Axes axes_of(const Array& array, nb::handle letters) {
+  if (letters.is_none()) return Axes::parse(std::nullopt, array);
+  if (!nb::isinstance<nb::str>(letters)) {
+    throw nb::type_error(
+        fmt::format("axes must be text such as 'NCHW', not {}", nb::inst_name(letters).c_str())
+            .c_str());
+  }
+  const char* const text = nb::borrow<nb::str>(letters).c_str();
+  if (text == nullptr) throw nb::python_error();
+  return Axes::parse(text, array);
+}
+
+Stack stack_of(const Array& array, nb::handle letters, nb::handle alpha) {
+  return {array, axes_of(array, letters), static_cast<bool>(nb::bool_(alpha))};
 }
 
 void check_out(const Array& out, const Array& wanted) {

@@ -40,6 +40,12 @@ class BorrowedArray {
 using GpuTensor = nb::ndarray<nb::ro, nb::device::cuda>;
 Array array_of(const GpuTensor& tensor, const char* role);
 
+/// The axes that a caller's `axes=` names, which is text or None.
+Axes axes_of(const Array& array, nb::handle letters);
+
+/// The images in `array`, by a caller's `axes=` and `alpha=`. Any truth value serves as the latter.
+Stack stack_of(const Array& array, nb::handle letters, nb::handle alpha = Py_False);
+
 /// Throws unless `out` can take a result of the shape and type of `wanted`.
 void check_out(const Array& out, const Array& wanted);
 

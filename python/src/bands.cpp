@@ -1,10 +1,10 @@
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "engine/band_plan.hpp"
 #include "pipeline.hpp"
+#include "released_gil.hpp"
 
 namespace pixlane::python {
 namespace {
@@ -12,8 +12,8 @@ namespace {
 using engine::BandPlan;
 
 /// The H, W and C axes of an array, as Pipeline.run would take them. C is -1 if there is none.
-nb::tuple image_axes(nb::handle array, std::optional<std::string_view> letters) {
-  const Axes axes = Axes::parse(letters, BorrowedArray(array, "the image").array());
+nb::tuple image_axes(nb::handle array, nb::handle letters) {
+  const Axes axes = axes_of(BorrowedArray(array, "the image").array(), letters);
   return nb::make_tuple(axes.height, axes.width, axes.channel);
 }
 
@@ -77,7 +77,7 @@ void run_band(BandPlan& plan, int pass, int begin, int end, const nb::list& sour
               const nb::list& targets) {
   const auto read = bytes_of_each<const std::byte>(sources);
   const auto written = bytes_of_each<std::byte>(targets);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   plan.run(pass, {begin, end}, read, written);
 }
 

@@ -1,7 +1,6 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
 
 #include <algorithm>
 
@@ -11,6 +10,7 @@
 #include "bindings.hpp"
 #include "core/fail.hpp"
 #include "ops/lower.hpp"
+#include "released_gil.hpp"
 
 namespace pixlane::python {
 namespace {
@@ -71,10 +71,9 @@ nb::object table_of(const Histogram& counted) {
 }
 
 nb::tuple count(nb::handle image, int bins, std::optional<std::pair<double, double>> range,
-                nb::handle mask, std::optional<std::string_view> axes, const std::string& device,
-                int threads) {
+                nb::handle mask, nb::handle axes, const std::string& device, int threads) {
   const CountedArray input(image, "the image");
-  const Stack stack(input.array, Axes::parse(axes, input.array), false);
+  const Stack stack = stack_of(input.array, axes);
   std::optional<CountedArray> masking;
   Binning binning{bins};
   if (range) binning.range = {range->first, range->second};
@@ -86,7 +85,7 @@ nb::tuple count(nb::handle image, int bins, std::optional<std::pair<double, doub
   }
   Histogram counted;
   {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     counted = count_stack(stack, binning, {.device = device, .threads = threads});
   }
   return nb::make_tuple(table_of(counted), nb::make_tuple(counted.range.low, counted.range.high));

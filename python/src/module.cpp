@@ -5,6 +5,7 @@
 
 #include "arrays.hpp"
 #include "bindings.hpp"
+#include "released_gil.hpp"
 
 namespace pixlane::python {
 namespace {
@@ -43,7 +44,7 @@ void translate_error(const std::exception_ptr& thrown, void* errors_module) {
 nb::list list_devices() {
   std::vector<DeviceInfo> found;
   {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     found = devices();
   }
   nb::list rows;
@@ -60,7 +61,7 @@ void bind_machine(nb::module_& module) {
   module.def("set_threads", set_default_threads);
   module.def("get_threads", default_threads);
   module.def("pooled_bytes", allocate_pooled_bytes);
-  module.def("set_pool_limit", set_frame_pool_limit, nb::call_guard<nb::gil_scoped_release>());
+  module.def("set_pool_limit", set_frame_pool_limit, nb::call_guard<ReleasedGil>());
   module.def("pool_usage", [] {
     const FramePoolUsage usage = frame_pool_usage();
     return nb::make_tuple(usage.limit, usage.bytes_held, usage.bytes_in_use);

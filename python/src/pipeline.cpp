@@ -1,12 +1,11 @@
 #include "pipeline.hpp"
 
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
 
 #include <algorithm>
 #include <deque>
 #include <limits>
+#include <optional>
 
 #include <pixlane/stream.hpp>
 
@@ -16,12 +15,11 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "engine/engine.hpp"
+#include "released_gil.hpp"
 #include "stages.hpp"
 
 namespace pixlane::python {
 namespace {
-
-using Letters = std::optional<std::string_view>;
 
 /// A larger image keeps every thread busy by itself.
 constexpr std::size_t most_side_by_side_bytes = 1 << 20;
@@ -64,10 +62,11 @@ void for_each_image(const Options& options, std::int64_t count, std::size_t byte
 /// One NumPy array on its way through a pipeline. It is made and destroyed with the GIL.
 class HostCall {
  public:
-  HostCall(const NativePipeline& native, nb::handle image, nb::handle out, Letters axes, bool alpha)
+  HostCall(const NativePipeline& native, nb::handle image, nb::handle out, nb::handle axes,
+           nb::handle alpha)
       : native_(native),
         input_(image, "the image"),
-        source_(input_.array(), Axes::parse(axes, input_.array()), alpha),
+        source_(stack_of(input_.array(), axes, alpha)),
         packed_(source_.like(native.pipeline.output_format(source_.format()))),
         result_(out.is_none() ? allocate_array(packed_.array()) : nb::borrow(out)),
         output_(result_, "out") {
@@ -103,17 +102,18 @@ class HostCall {
   BorrowedArray output_;
 };
 
-nb::object run_on_host(const NativePipeline& native, nb::handle image, nb::handle out, Letters axes,
-                       bool alpha) {
+nb::object run_on_host(const NativePipeline& native, nb::handle image, nb::handle out,
+                       nb::handle axes, nb::handle alpha) {
   const HostCall call(native, image, out, axes, alpha);
   {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     call.run();
   }
   return call.result();
 }
 
-nb::list run_batch(const NativePipeline& native, const nb::list& images, Letters axes, bool alpha) {
+nb::list run_batch(const NativePipeline& native, const nb::list& images, nb::handle axes,
+                   nb::handle alpha) {
   std::deque<HostCall> calls;
   nb::list results;
   std::size_t largest = 0;
@@ -122,29 +122,30 @@ nb::list run_batch(const NativePipeline& native, const nb::list& images, Letters
     largest = std::max(largest, calls.back().bytes());
   }
   {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     for_each_image(native.options, std::ssize(calls), largest,
                    [&](int index) { calls[index].run(); });
   }
   return results;
 }
 
-std::string warm_up(const NativePipeline& native, nb::handle image, Letters axes, bool alpha) {
+std::string warm_up(const NativePipeline& native, nb::handle image, nb::handle axes,
+                    nb::handle alpha) {
   const BorrowedArray input(image, "the image");
-  const Stack source(input.array(), Axes::parse(axes, input.array()), alpha);
+  const Stack source = stack_of(input.array(), axes, alpha);
   require(source.count() > 0, "the array holds no image to warm up on");
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return native.pipeline.warm_up(source.at(0).readable(native.options.threads)).device;
 }
 
 /// A copy in pooled memory where it is large, made by several threads.
-nb::object snapshot(const NativePipeline& native, nb::handle image, Letters axes) {
+nb::object snapshot(const NativePipeline& native, nb::handle image, nb::handle axes) {
   const BorrowedArray input(image, "the image");
-  const Stack source(input.array(), Axes::parse(axes, input.array()), false);
+  const Stack source = stack_of(input.array(), axes);
   nb::object copy = allocate_array(source.like(source.format()).array());
   const BorrowedArray output(copy, "the copy");
   {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     for (std::int64_t index = 0; index < source.count(); ++index) {
       copy_image(source.at(index), source.held_by(output.array()).at(index),
                  native.options.threads);
@@ -156,11 +157,11 @@ nb::object snapshot(const NativePipeline& native, nb::handle image, Letters axes
 /// Two GPU arrays on their way through a pipeline. It keeps their memory.
 class GpuCall {
  public:
-  GpuCall(const NativePipeline& native, GpuTensor image, Letters axes, bool alpha)
+  GpuCall(const NativePipeline& native, GpuTensor image, nb::handle axes, nb::handle alpha)
       : pipeline_(native.pipeline),
         input_(std::move(image)),
         array_(array_of(input_, "the image")),
-        source_(array_, Axes::parse(axes, array_), alpha),
+        source_(stack_of(array_, axes, alpha)),
         packed_(source_.like(pipeline_.output_format(source_.format()))) {}
 
   nb::tuple result_shape() const { return shape_of(packed_.array()); }
@@ -174,7 +175,7 @@ class GpuCall {
     if (target.count() > 0 && (!target.at(0).view() || images_collide(source_, target)))
       return false;
     output_ = std::move(out);
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     for (std::int64_t index = 0; index < source_.count(); ++index) {
       last_ = pipeline_.enqueue(source_.at(index).view().value(), target.at(index).view().value(),
                                 {std::bit_cast<void*>(stream)});
@@ -199,7 +200,7 @@ void construct(NativePipeline* self, nb::handle descriptions, const std::string&
                std::size_t device_memory_limit) {
   std::vector<Stage> stages;
   for (const nb::handle description : descriptions) stages.push_back(stage_from(description));
-  const nb::gil_scoped_release released;  // A forced device starts here.
+  const ReleasedGil released;  // A forced device starts here.
   new (self) NativePipeline(std::move(stages),
                             {device, threads, reproducible, transfer, device_memory_limit});
 }
@@ -211,13 +212,13 @@ void bind_pipeline(nb::module_& module) {
   nb::class_<NativePipeline>(module, "Pipeline")
       .def("__init__", construct, "stages"_a, "device"_a = "auto", "threads"_a = 0,
            "reproducible"_a = false, "transfer"_a = "auto", "device_memory_limit"_a = 0)
-      .def("run", run_on_host, "image"_a, "out"_a.none(), "axes"_a.none(), "alpha"_a)
-      .def("batch", run_batch, "images"_a, "axes"_a.none(), "alpha"_a)
-      .def("warm_up", warm_up, "image"_a, "axes"_a.none(), "alpha"_a)
+      .def("run", run_on_host, "image"_a, "out"_a.none(), "axes"_a.none(), "alpha"_a.none())
+      .def("batch", run_batch, "images"_a, "axes"_a.none(), "alpha"_a.none())
+      .def("warm_up", warm_up, "image"_a, "axes"_a.none(), "alpha"_a.none())
       .def("snapshot", snapshot, "image"_a, "axes"_a.none());
   nb::class_<GpuCall>(module, "GpuCall")
-      .def(nb::init<const NativePipeline&, GpuTensor, Letters, bool>(), "pipeline"_a, "image"_a,
-           "axes"_a.none(), "alpha"_a)
+      .def(nb::init<const NativePipeline&, GpuTensor, nb::handle, nb::handle>(), "pipeline"_a,
+           "image"_a, "axes"_a.none(), "alpha"_a.none())
       .def_prop_ro("result_shape", &GpuCall::result_shape)
       .def_prop_ro("result_dtype", &GpuCall::result_dtype)
       .def("can_read", &GpuCall::can_read)

@@ -168,3 +168,20 @@ def test_mistakes_raise_error_as_in_opencv(cause, call):
         call(cv2)
     with pytest.raises(ours.error, match=cause):
         call(ours)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda cv: cv.GaussianBlur(COLOUR, (5, 5), 0, cv.BORDER_DEFAULT),
+        lambda cv: cv.GaussianBlur(COLOUR, (5, 5), 1, 1.5),
+        lambda cv: cv.Sobel(GRAY, cv.CV_64F, 1, 0, 5),
+        lambda cv: cv.equalizeHist(GRAY, (0, 0)),
+        lambda cv: cv.filter2D(GRAY, cv.CV_16S, (1, 2, -4)),
+        lambda cv: cv.filter2D(GRAY, cv.CV_16S, np.arange(6.0).reshape(2, 3, 1)),
+        lambda cv: cv.calcHist([GRAY], [0], np.array([]), [256], [0, 256]).ravel(),
+        lambda cv: cv.calcHist([COLOUR], [0, 1], None, list(np.uint8([255, 4])), [0, 256] * 2),
+    ],
+)
+def test_loose_arguments_mean_what_they_do_in_opencv(call):
+    assert_same(call(ours), call(cv2))

@@ -171,3 +171,30 @@ def test_empty_takes_what_numpy_does():
         pixlane.empty((-1, 3))
     with pytest.raises(MemoryError):
         pixlane.empty((2**40, 2**40))
+
+
+def test_alpha_is_any_truth_value(noise):
+    image = noise((9, 9, 4))
+    pipe = pixlane.Pipeline("gaussian:sigma=1")
+    assert not np.array_equal(pipe(image, alpha=True), pipe(image))
+    for alpha in (np.True_, np.False_, 1, 0, None):
+        wanted = pipe(image, alpha=bool(alpha))
+        assert np.array_equal(pixlane.gaussian(image, 1, alpha=alpha), wanted)
+        assert np.array_equal(pipe.batch([image], alpha=alpha)[0], wanted)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda a: pixlane.gaussian(a, 1, axes=(0, 1)), TypeError, "axes must be text"),
+        (lambda a: pixlane.histogram(a, axes=0), TypeError, "axes must be text"),
+        (lambda a: pixlane.histogram(a, device=0), TypeError, "device must be text"),
+        (lambda a: pixlane.histogram(a, np.arange(5)), TypeError, "bins must be an integer"),
+        (lambda a: pixlane.histogram(a, range=5), ValueError, r"range must be \(low, high\)"),
+        (lambda a: pixlane.histogram(np.ma.masked_less(a, 99)), TypeError, "masked array"),
+        (lambda a: pixlane.Pipeline({"copy", "equalize"}), TypeError, "not set"),
+    ],
+)
+def test_a_wrong_argument_is_named(noise, call, error, message):
+    with pytest.raises(error, match=message):
+        call(noise((9, 9)))

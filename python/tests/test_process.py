@@ -98,3 +98,42 @@ def test_forked_workers_do_without_the_parents_device(device):
         image //= 2
         assert np.array_equal(forced(image, out=wanted), automatic(image))
     """)
+
+
+def test_a_stream_that_was_open_at_a_fork_goes_on_only_in_the_parent():
+    run("""
+        import pixlane
+        pipe = pixlane.Pipeline("gaussian:sigma=1")
+        stream = pipe.stream([image[:9, :9]] * 9)
+        next(stream)
+
+        def work(_):
+            try:
+                list(stream)
+            except pixlane.UnsupportedError as error:
+                assert len(list(pipe.stream([image[:9, :9]] * 5))) == 5
+                return "fork" in str(error)
+
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert pool.apply_async(work, [0]).get(60)
+        assert len(list(stream)) == 8
+    """)
+
+
+def test_the_interpreter_ends_while_daemon_threads_are_in_calls():
+    run("""
+        import pixlane
+        pipe = pixlane.Pipeline("gaussian:sigma=2 equalize")
+        calls = [pipe, pixlane.histogram, lambda part: pipe.batch([part, part])]
+        started = threading.Barrier(len(calls) + 1)
+
+        def repeat(call):
+            started.wait()
+            while True:
+                call(image[:200, :200])
+
+        for call in calls:
+            threading.Thread(target=repeat, args=[call], daemon=True).start()
+        started.wait()
+        pipe(image)
+    """)

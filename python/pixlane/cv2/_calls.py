@@ -96,12 +96,21 @@ def as_image(array: Array) -> Array:
     return image
 
 
+def as_kernel(kernel: Array) -> Array:
+    """OpenCV takes a tuple of numbers as a column, though an array with one axis is a row."""
+    if type(kernel) is tuple and np.ndim(kernel) == 1:
+        return np.array(kernel)[:, None]
+    return as_matrix(kernel) if getattr(kernel, "ndim", None) == 3 else kernel
+
+
 def channel_count(image: Array) -> int:
     return 1 if image.ndim == 2 else int(image.shape[2])
 
 
 def _view_to_fill(dst: Array, image: Array, result_type: str) -> Array:
     """None if `dst` cannot hold the result. OpenCV then leaves it alone and makes a new array."""
+    if isinstance(dst, (int, float, tuple, np.generic)):
+        return None  # Much code puts a number here by mistake: GaussianBlur(a, (5, 5), 0, 0).
     out = as_matrix(dst)
     return out if out.shape == image.shape and type_name(out.dtype) == result_type else None
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pixlane
 
-from ._calls import BORDERS, MAX_CHANNELS, Array, as_pair, finish, not_covered, prepare
+from ._calls import BORDERS, MAX_CHANNELS, Array, as_kernel, as_pair, finish, not_covered, prepare
 from ._constants import (
     ALGO_HINT_ACCURATE,
     ALGO_HINT_APPROX,
@@ -56,7 +56,7 @@ def filter2D(
     image, out, dtype, axes = prepare(src, dst, ddepth)
     result = pixlane.filter2d(
         image,
-        kernel=kernel,
+        kernel=as_kernel(kernel),
         anchor_x=x,
         anchor_y=y,
         delta=delta,

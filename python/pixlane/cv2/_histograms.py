@@ -1,6 +1,7 @@
 """Histograms, and the contrast operations that are built on them."""
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -66,7 +67,7 @@ def _axes(
             raise InvalidArgumentError(f"calcHist: no channel {channel} among {len(planes)}")
         if not (bins > 0 and -math.inf < low < high < math.inf):
             raise InvalidArgumentError(f"calcHist: cannot make {bins} bins from {low} to {high}")
-        axes.append(_Axis(*planes[channel], bins, low, high))
+        axes.append(_Axis(*planes[channel], operator.index(bins), low, high))
     return axes
 
 
@@ -128,7 +129,7 @@ def calcHist(
     if hasattr(images, "ndim"):
         raise not_covered("a bare array as calcHist's images", "pass a list, as in [image]")
     axes = _axes(images, channels, histSize, ranges)
-    mask = None if mask is None else as_matrix(mask)
+    mask = None if mask is None or 0 in as_matrix(mask).shape else as_matrix(mask)
     counts = _counts(axes[0], mask) if len(axes) == 1 else _joint_counts(axes, mask)
     fits = isinstance(hist, np.ndarray) and hist.squeeze().shape == counts.squeeze().shape
     if not fits or hist.dtype != np.float32:
