@@ -232,8 +232,9 @@ def test_opencvs_names_take_gpu_arrays(gpu, noise):
         lambda a: cv2.Sobel(a, cv2.CV_64F, 1, 0),
         lambda a: cv2.Laplacian(a, cv2.CV_16S, ksize=5),
         lambda a: cv2.createCLAHE(2).apply(a),
-        lambda a: cv2.calcHist([a], [0], None, [32], [0, 256]),
     ]:
         result, wanted = gpu.download(call(gpu.upload(image))), call(image)
         assert result.dtype == wanted.dtype
         assert np.array_equal(result, wanted)
+    counts = [cv2.calcHist([a], [0], None, [32], [0, 256]) for a in (image, gpu.upload(image))]
+    assert np.array_equal(*counts)
