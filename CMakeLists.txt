@@ -17,10 +17,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 include(CompilerOptions)
+include(Dependencies)
 include(Cuda)
-
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
 
 add_library(pixlane)
 add_library(pixlane::pixlane ALIAS pixlane)
@@ -33,6 +31,10 @@ target_link_libraries(pixlane PRIVATE fmt::fmt Threads::Threads)
 add_library(pixlane_internal INTERFACE)
 target_include_directories(pixlane_internal INTERFACE src)
 target_link_libraries(pixlane_internal INTERFACE pixlane fmt::fmt Threads::Threads)
+
+if(PIXLANE_BUILD_TESTS)
+  enable_testing()
+endif()
 
 add_subdirectory(src)
 
@@ -54,7 +56,6 @@ if(PIXLANE_BUILD_EXAMPLES)
 endif()
 
 if(PIXLANE_BUILD_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()
 

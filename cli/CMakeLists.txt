@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 add_executable(pixlane_cli
   arguments.cpp
   bench.cpp

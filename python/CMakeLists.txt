@@ -1,6 +1,13 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  OUTPUT_VARIABLE nanobind_cmake OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT nanobind_cmake)
+  message(FATAL_ERROR "The Python module needs nanobind:\n"
+    "  ${Python_EXECUTABLE} -m pip install -r ${CMAKE_CURRENT_SOURCE_DIR}/requirements.txt")
+endif()
+# pip puts nanobind in a new place for every build. Behind a link, ccache sees the same paths.
+cmake_path(GET nanobind_cmake PARENT_PATH nanobind_folder)
+file(CREATE_LINK ${nanobind_folder} ${PROJECT_BINARY_DIR}/nanobind SYMBOLIC)
+set(nanobind_DIR ${PROJECT_BINARY_DIR}/nanobind/cmake)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(pixlane_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS
@@ -29,3 +36,12 @@ foreach(entry IN LISTS entries)
 endforeach()
 
 install(TARGETS pixlane_python LIBRARY DESTINATION pixlane COMPONENT python EXCLUDE_FROM_ALL)
+if(SKBUILD AND TARGET pixlane_cli)
+  install(TARGETS pixlane_cli RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+endif()
+
+if(PIXLANE_BUILD_TESTS)
+  add_test(NAME python_test COMMAND ${Python_EXECUTABLE} -m pytest
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python_test PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
+endif()

@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 add_library(pixlane_test_support STATIC support/devices.cpp support/environment.cpp support/frames.cpp)
 target_include_directories(pixlane_test_support PUBLIC .)
 target_link_libraries(pixlane_test_support PUBLIC pixlane_internal GTest::gtest GTest::gtest_main)

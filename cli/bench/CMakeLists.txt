@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 # What `pixlane bench` and pixlane-bench share. It knows the peers only through peers.hpp.
 add_library(pixlane_bench_harness STATIC
   cases.cpp

@@ -1,6 +1,3 @@
-find_package(PNG REQUIRED)
-find_package(JPEG REQUIRED)
-
 add_library(pixlane_io STATIC
   files.cpp
   input_file.cpp

@@ -1,4 +1,3 @@
-find_package(nlohmann_json REQUIRED)
 target_sources(pixlane PRIVATE profile.cpp)
 # It is only headers, so clients of the library need not find it.
 target_link_libraries(pixlane PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

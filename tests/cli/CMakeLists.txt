@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 pixlane_add_test(cli_test reports_test.cpp run_test.cpp)
 add_dependencies(cli_test pixlane_cli)
 target_link_libraries(cli_test PRIVATE pixlane_io nlohmann_json::nlohmann_json)

@@ -1,4 +1,3 @@
-find_package(JPEG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 pixlane_add_test(io_test images_test.cpp kernel_file_test.cpp streams_test.cpp)

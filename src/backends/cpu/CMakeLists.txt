@@ -1,7 +1,3 @@
-find_package(hwy CONFIG QUIET)
-if(NOT hwy_FOUND)
-  message(FATAL_ERROR "Highway was not found. On Debian and Ubuntu it is libhwy-dev.")
-endif()
 target_link_libraries(pixlane PRIVATE hwy::hwy)
 
 option(PIXLANE_NATIVE_SIMD "Leave out the kernels that this machine cannot run" OFF)

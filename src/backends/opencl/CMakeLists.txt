@@ -1,9 +1,3 @@
-# Only the headers are needed: the loader is opened at run time.
-find_path(PIXLANE_OPENCL_INCLUDE_DIR CL/cl.h)
-if(NOT PIXLANE_OPENCL_INCLUDE_DIR)
-  message(FATAL_ERROR "CL/cl.h was not found. On Debian and Ubuntu it is in opencl-c-headers.")
-endif()
-
 # The program's text is built into the library.
 set(portable ${CMAKE_CURRENT_SOURCE_DIR}/../portable)
 set(program_parts
