@@ -146,7 +146,7 @@ class Pipeline:
         """
         native = self._built or self._native()
         if out is None and type(image) is np.ndarray:
-            return native.run(image, None, axes, alpha)  # type: ignore[return-value]
+            return native.run(image, None, axes, alpha)  # type: ignore[arg-type, return-value]
         return apply(native, image, out, axes, alpha)  # type: ignore[no-any-return]
 
     def batch(

@@ -4,8 +4,9 @@ import inspect
 import re
 
 import numpy as np
-import pixlane.cv2 as ours
 import pytest
+
+import pixlane.cv2 as ours
 
 cv2 = pytest.importorskip("cv2")
 cv2.ipp.setUseIPP(False)

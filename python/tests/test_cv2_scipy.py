@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 import numpy as np
-import pixlane
 import pytest
+
+import pixlane
 
 ndimage = pytest.importorskip("scipy.ndimage")
 signal = pytest.importorskip("scipy.signal")
