@@ -1,5 +1,7 @@
 #include "io/stream.hpp"
 
+#include <algorithm>
+
 #include "core/fail.hpp"
 
 namespace pixlane::io {
@@ -21,12 +23,20 @@ void require_samples_of(const Format& format, const FrameView& frame) {
 bool FrameReader::read(const MutableFrameView& frame) {
   require_samples_of(format_, frame);
   if (!read_frame(frame, frames_read_)) return false;
-  ++frames_read_;
+  stamp_.index = frames_read_++;
   return true;
 }
 
-void FrameWriter::write(const FrameView& frame) {
+std::optional<Frame> FrameReader::next(Frame (*allocate)(const Format&)) {
+  Frame frame = allocate(format_);
+  if (!read(frame)) return std::nullopt;
+  return frame;
+}
+
+void FrameWriter::write(const FrameView& frame, const video::Stamp& stamp) {
   require_samples_of(format_, frame);
+  stamp_ = stamp;
+  stamp_.index = std::max(stamp.index, frames_written_);
   write_frame(frame, frames_written_++);
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <pixlane/frame.hpp>
+
+#include "io/video/video.hpp"
 
 namespace pixlane::io {
 
@@ -24,6 +27,7 @@ struct Metadata {
   std::vector<std::string> y4m_tags = {};  ///< All but W and H, such as "F25:1".
   int array_axes = 0;                      ///< 2, 3 or 4 if the frames came from an array.
   std::vector<std::string> notes = {};     ///< What the user should know about the decoding.
+  video::Details video = {};
 };
 
 /// A source of frames of one format. One thread at a time may use it, and none after it throws.
@@ -40,10 +44,16 @@ class FrameReader {
   /// Fills a host frame of format(), with any stride. Returns false, and leaves the frame alone,
   /// after the last one; there is always a first.
   bool read(const MutableFrameView& frame);
+  /// As read, but a decoder that has the frame in its own memory lends that, which must not be
+  /// changed. Other readers fill a frame from `allocate`.
+  virtual std::optional<Frame> next(Frame (*allocate)(const Format&));
+  /// Of the frame that was read last.
+  const video::Stamp& stamp() const { return stamp_; }
 
  protected:
   Format format_;
   Metadata metadata_;
+  video::Stamp stamp_;
 
  private:
   virtual bool read_frame(const MutableFrameView& frame, std::int64_t index) = 0;
@@ -61,8 +71,16 @@ class FrameWriter {
   virtual ~FrameWriter() = default;
 
   /// Takes a host frame with any stride, which is free again on return.
-  void write(const FrameView& frame);
+  /// Without a stamp it follows the frame before at the nominal rate.
+  void write(const FrameView& frame, const video::Stamp& stamp = {});
   void finish();
+
+  /// What the user should know about the writing.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ protected:
+  video::Stamp stamp_;  ///< Of the frame that is being written.
+  std::vector<std::string> notes_;
 
  private:
   virtual void write_frame(const FrameView& frame, std::int64_t index) = 0;
@@ -74,12 +92,14 @@ class FrameWriter {
 
 struct ReadOptions {
   bool alpha = false;  ///< The last of an array's 2 or 4 channels is opacity.
+  video::DecodeOptions video = {};
 };
 
 struct WriteOptions {
   bool overwrite = false;
   int quality = 95;       ///< JPEG's, from 1 to 100.
   std::string type = {};  ///< An extension such as "png"; if empty, that of the path.
+  video::EncodeOptions video = {};
 };
 
 }  // namespace pixlane::io
