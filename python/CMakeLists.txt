@@ -4,10 +4,10 @@ if(NOT nanobind_cmake)
   message(FATAL_ERROR "The Python module needs nanobind:\n"
     "  ${Python_EXECUTABLE} -m pip install -r ${CMAKE_CURRENT_SOURCE_DIR}/requirements.txt")
 endif()
-# pip puts nanobind in a new place for every build. Behind a link, ccache sees the same paths.
+# pip puts nanobind in a new place for every build. In a copy, ccache sees the same paths.
 cmake_path(GET nanobind_cmake PARENT_PATH nanobind_folder)
-file(CREATE_LINK ${nanobind_folder} ${PROJECT_BINARY_DIR}/nanobind SYMBOLIC)
-set(nanobind_DIR ${PROJECT_BINARY_DIR}/nanobind/cmake)
+file(COPY ${nanobind_folder} DESTINATION ${PROJECT_BINARY_DIR}/external)
+set(nanobind_DIR ${PROJECT_BINARY_DIR}/external/nanobind/cmake)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(pixlane_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS

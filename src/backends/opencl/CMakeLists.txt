@@ -19,6 +19,7 @@ endforeach()
 file(CONFIGURE OUTPUT program_text.inc CONTENT "R\"opencl(@program_text@)opencl\"\n" @ONLY)
 
 target_sources(pixlane PRIVATE api.cpp opencl.cpp opencl_device.cpp opencl_queue.cpp program.cpp)
+# Not for nvcc: ccache cannot make its spelling of this path relative, and would miss.
 target_include_directories(pixlane SYSTEM PRIVATE
-  ${PIXLANE_OPENCL_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+  ${PIXLANE_OPENCL_INCLUDE_DIR} $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(pixlane PRIVATE ${CMAKE_DL_LIBS})
