@@ -73,15 +73,26 @@ void add_common(CLI::App& app, Common& common) {
   app.add_flag("--json", common.json, "Print the result as JSON");
 }
 
+void add_read_options(CLI::App& app, io::ReadOptions& read) {
+  app.add_flag("--alpha", read.alpha, "The last of 2 or 4 plain channels is opacity");
+  add_integer(app, "--page", read.page, 1, 1 << 30, "Read only this page of a TIFF, from 1");
+  app.add_option("--axes", read.axes, "An array's axes if not HW, HWC or NHWC: NHW, CHW or NCHW");
+}
+
 CLI::App* add_command(CLI::App& parent, RunCommand& run) {
   CLI::App* app = parent.add_subcommand("run", "Filter an image, an array or a video");
-  app->add_option("INPUT", run.input, "PNG, JPEG, NPY or Y4M; - is standard input")->required();
-  app->add_option("OUTPUT", run.output, ".png, .jpg, .npy or .y4m; - is a Y4M pipe")->required();
+  app->add_option("INPUT", run.input, "PNG, JPEG, TIFF, PNM, NPY or Y4M; - is standard input")
+      ->required();
+  app->add_option("OUTPUT", run.output, ".png, .jpg, .tif, .pnm, .npy or .y4m; - is a Y4M pipe")
+      ->required();
   app->add_option("STAGE", run.stages, "name or name:key=value,key=value; see pixlane ops")
       ->required();
   add_integer(*app, "--quality", run.write.quality, 1, 100, "JPEG quality; the default is 95");
-  app->add_option("--format", run.write.type, "png, jpg, npy or y4m, whatever OUTPUT is called");
-  app->add_flag("--alpha", run.read.alpha, "The last of an array's 2 or 4 channels is opacity");
+  app->add_option("--format", run.write.type,
+                  "A type such as png or tif, whatever OUTPUT is called");
+  app->add_option("--compression", run.write.compression,
+                  "For TIFF: none (the default), lzw, deflate or packbits");
+  add_read_options(*app, run.read);
   app->add_flag("--live", run.live, "Drop the oldest waiting frame rather than fall behind");
   add_integer(*app, "--in-flight", run.in_flight, 1, StreamOptions::max_in_flight,
               "Frames that are filtered or written at once");
@@ -97,7 +108,7 @@ CLI::App* add_command(CLI::App& parent, RunCommand& run) {
 CLI::App* add_command(CLI::App& parent, HistogramCommand& histogram) {
   CLI::App* app =
       parent.add_subcommand("histogram", "Count each channel's values, over all frames");
-  app->add_option("INPUT", histogram.input, "PNG, JPEG, NPY or Y4M; - is standard input")
+  app->add_option("INPUT", histogram.input, "An image, a stack or a video; - is standard input")
       ->required();
   add_integer(*app, "--bins", histogram.binning.bins, 1, max_histogram_bins,
               "The default is one bin a value, or 256 for f32");
@@ -112,6 +123,7 @@ CLI::App* add_command(CLI::App& parent, HistogramCommand& histogram) {
   app->add_option("--mask", histogram.mask, "Count only where this gray u8 image is not 0")
       ->type_name("FILE");
   app->add_option("--plot", histogram.plot, "Also draw the counts")->type_name("FILE.svg");
+  add_read_options(*app, histogram.read);
   return app;
 }
 

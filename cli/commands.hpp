@@ -36,6 +36,8 @@ struct HistogramCommand {
   Binning binning;
   std::string mask;
   std::string plot;
+  std::string csv = {};
+  io::ReadOptions read = {};
 };
 
 struct DevicesCommand {};

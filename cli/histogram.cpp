@@ -25,7 +25,8 @@ Frame read_mask(const std::string& path, const Format& counted) {
 }
 
 FileHistogram count_file(const HistogramCommand& command, const Options& options) {
-  const std::unique_ptr<io::FrameReader> reader = io::open_input(command.input).reader;
+  const std::unique_ptr<io::FrameReader> reader =
+      io::open_input(command.input, command.read).reader;
   FileHistogram counted;
   counted.format = reader->format();
   Binning binning = command.binning;

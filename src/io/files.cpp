@@ -9,6 +9,7 @@
 #include "core/npy_header.hpp"
 #include "core/text.hpp"
 #include "io/codecs.hpp"
+#include "io/interleaving.hpp"
 #include "io/output_file.hpp"
 
 namespace pixlane::io {
@@ -16,19 +17,27 @@ namespace {
 
 using namespace std::string_view_literals;
 
-bool is_packed_rgb(const Format& format) {
-  return format.layout == Layout::interleaved && format.order == ChannelOrder::rgb;
-}
+bool is_not_yuv(const Format& format) { return !format.is_yuv(); }
 
 bool is_unsigned(const Format& format) {
   return format.type == SampleType::u8 || format.type == SampleType::u16;
 }
 
-bool png_holds(const Format& format) { return is_packed_rgb(format) && is_unsigned(format); }
+bool png_holds(const Format& format) { return !format.is_yuv() && is_unsigned(format); }
+
+bool pgm_holds(const Format& format) { return png_holds(format) && format.channels == 1; }
+
+bool ppm_holds(const Format& format) { return png_holds(format) && format.channels == 3; }
+
+bool pnm_holds(const Format& format) { return pgm_holds(format) || ppm_holds(format); }
+
+bool pfm_holds(const Format& format) {
+  return !format.is_yuv() && format.type == SampleType::f32 && format.channels % 2 == 1;
+}
 
 bool jpeg_holds(const Format& format) {
   constexpr std::int64_t longest_side = 65500;
-  return is_packed_rgb(format) && format.type == SampleType::u8 && format.channels % 2 == 1 &&
+  return !format.is_yuv() && format.type == SampleType::u8 && format.channels % 2 == 1 &&
          std::max(format.width, format.height) <= longest_side;
 }
 
@@ -39,19 +48,21 @@ bool y4m_holds(const Format& format) {
 
 struct FileType {
   std::string_view name;
-  std::array<std::string_view, 3> extensions;
-  std::string_view signature;
+  std::array<std::string_view, 4> extensions;
+  std::array<std::string_view, 4> signatures;
   bool many_frames;
   bool (*holds)(const Format&);
   std::string_view what_it_holds;
   decltype(&make_png_reader) make_reader;
   decltype(&make_png_writer) make_writer;
+  bool takes_planar = false;
+  bool is_suggested = true;  ///< As a remedy, when another type cannot hold the frames.
 };
 
-constexpr std::array<FileType, 4> file_types{{
+constexpr std::array<FileType, 10> file_types{{
     {"PNG",
      {"png"},
-     "\x89PNG",
+     {"\x89PNG"},
      false,
      png_holds,
      "gray or RGB of u8 or u16",
@@ -59,7 +70,7 @@ constexpr std::array<FileType, 4> file_types{{
      make_png_writer},
     {"JPEG",
      {"jpg", "jpeg", "jpe"},
-     "\xFF\xD8\xFF",
+     {"\xFF\xD8\xFF"},
      false,
      jpeg_holds,
      "gray or RGB of u8, with no alpha and at most 65500 pixels a side",
@@ -67,21 +78,89 @@ constexpr std::array<FileType, 4> file_types{{
      make_jpeg_writer},
     {"NPY",
      {"npy"},
-     npy_magic,
+     {npy_magic},
      true,
-     is_packed_rgb,
-     "interleaved channels, not YUV",
+     is_not_yuv,
+     "channels, not YUV",
      make_npy_reader,
-     make_npy_writer},
+     make_npy_writer,
+     true},
     {"Y4M",
      {"y4m"},
-     "YUV4MPEG2",
+     {"YUV4MPEG2"},
      true,
      y4m_holds,
      "YUV or gray of u8 or u16",
      make_y4m_reader,
      make_y4m_writer},
+    {"TIFF",
+     {"tif", "tiff", "btf", "tf8"},
+     {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv},
+     true,
+     is_not_yuv,
+     "channels, not YUV",
+     make_tiff_reader,
+     make_tiff_writer,
+     true},
+    {"PGM",
+     {"pgm"},
+     {"P1", "P2", "P4", "P5"},
+     true,
+     pgm_holds,
+     "gray of u8 or u16",
+     make_pnm_reader,
+     make_pnm_writer,
+     false,
+     false},
+    {"PPM",
+     {"ppm"},
+     {"P3", "P6"},
+     true,
+     ppm_holds,
+     "RGB of u8 or u16",
+     make_pnm_reader,
+     make_pnm_writer,
+     false,
+     false},
+    {"PNM",
+     {"pnm"},
+     {},
+     true,
+     pnm_holds,
+     "gray or RGB of u8 or u16, with no alpha",
+     make_pnm_reader,
+     make_pnm_writer,
+     false,
+     false},
+    {"PAM",
+     {"pam"},
+     {"P7"},
+     true,
+     png_holds,
+     "channels of u8 or u16",
+     make_pnm_reader,
+     make_pam_writer,
+     false,
+     false},
+    {"PFM",
+     {"pfm"},
+     {"Pf", "PF"},
+     false,
+     pfm_holds,
+     "gray or RGB of f32",
+     make_pnm_reader,
+     make_pnm_writer,
+     false,
+     false},
 }};
+
+bool is_of_type(std::string_view start, const FileType& type) {
+  // Much text starts with two such letters, but not with a blank after them.
+  if (type.make_reader == make_pnm_reader && !is_pnm(start)) return false;
+  return std::ranges::any_of(type.signatures, [&](std::string_view signature) {
+    return !signature.empty() && start.starts_with(signature);
+  });
+}
 
 /// Formats that people will try, so that the message can say what to do.
 struct ForeignType {
@@ -91,9 +170,7 @@ struct ForeignType {
   bool is_video;
 };
 
-constexpr std::array<ForeignType, 11> foreign_types{{
-    {"TIFF", 0, "II*\0"sv, false},
-    {"TIFF", 0, "MM\0*"sv, false},
+constexpr std::array<ForeignType, 9> foreign_types{{
     {"GIF", 0, "GIF8", false},
     {"BMP", 0, "BM", false},
     {"WebP", 8, "WEBP", false},
@@ -112,12 +189,14 @@ constexpr std::array<ForeignType, 11> foreign_types{{
     fail(ErrorCode::unsupported, "{} is {}, which pixlane does not read; {}", name, type.name,
          type.is_video
              ? "pipe it in: ffmpeg -i FILE -f yuv4mpegpipe - | pixlane run - OUT.y4m STAGE..."
-             : "save it as PNG, JPEG or NPY");
+             : "save it as PNG, JPEG, TIFF or NPY");
   }
   for (const FileType& type : file_types) {
-    if (type.signature.starts_with(start)) fail(ErrorCode::io, "{} is truncated", name);
+    for (const std::string_view signature : type.signatures) {
+      if (signature.starts_with(start)) fail(ErrorCode::io, "{} is truncated", name);
+    }
   }
-  fail(ErrorCode::io, "{} is not a PNG, JPEG, NPY or Y4M file", name);
+  fail(ErrorCode::io, "{} is not a PNG, JPEG, TIFF, PNM, NPY or Y4M file", name);
 }
 
 const FileType& output_type(const std::string& path, const WriteOptions& options) {
@@ -130,7 +209,7 @@ const FileType& output_type(const std::string& path, const WriteOptions& options
   for (const FileType& type : file_types) {
     if (!extension.empty() && std::ranges::count(type.extensions, extension) != 0) return type;
   }
-  fail(ErrorCode::invalid_argument, "cannot write {}: {}; use .png, .jpg, .npy or .y4m",
+  fail(ErrorCode::invalid_argument, "cannot write {}: {}; use .png, .jpg, .tif, .pnm, .npy or .y4m",
        output_name(path),
        extension.empty() ? "it has no extension" : "the type " + quote(extension) + " is unknown");
 }
@@ -145,7 +224,7 @@ void require_room(const FileType& chosen, const OutputRequest& request) {
   if (fits(chosen)) return;
   std::vector<std::string> others;
   for (const FileType& type : file_types) {
-    if (fits(type)) others.push_back(fmt::format(".{}", type.extensions[0]));
+    if (type.is_suggested && fits(type)) others.push_back(fmt::format(".{}", type.extensions[0]));
   }
   const std::string name = output_name(request.path);
   const std::string remedy = others.empty() ? "" : "; write " + join(others, " or ") + " instead";
@@ -159,11 +238,22 @@ void require_room(const FileType& chosen, const OutputRequest& request) {
 
 }  // namespace
 
+void mark_alpha(Format& format, const ReadOptions& options, const std::string& name) {
+  if (!options.alpha) return;
+  require(format.channels % 2 == 0, "--alpha needs 2 or 4 channels, but {} has {}", name,
+          format.channels);
+  format.alpha = true;
+}
+
 OpenedInput open_input(const std::string& path, const ReadOptions& options) {
   InputFile file(path);
   const std::string start(file.peek(12));
   for (const FileType& type : file_types) {
-    if (start.starts_with(type.signature)) {
+    if (is_of_type(start, type)) {
+      require(options.page == 0 || type.name == "TIFF", "--page is for TIFF, but {} is {}",
+              file.name(), type.name);
+      require(options.axes.empty() || type.name == "NPY", "--axes is for NPY, but {} is {}",
+              file.name(), type.name);
       return {type.make_reader(std::move(file), options), std::string(type.extensions[0])};
     }
   }
@@ -178,6 +268,11 @@ std::unique_ptr<FrameWriter> open_output(const std::string& path, const Format& 
   const OutputRequest request{path, format, metadata, options};
   const FileType& type = output_type(path, options);
   require_room(type, request);
+  require(options.compression.empty() || type.name == "TIFF",
+          "--compression is for TIFF, but {} is {}", output_name(path), type.name);
+  if (format.layout == Layout::planar && !type.takes_planar) {
+    return make_interleaving_writer(request, type.make_writer);
+  }
   return type.make_writer(request);
 }
 

@@ -12,7 +12,7 @@ struct OpenedInput {
   std::string type;  ///< What WriteOptions::type takes to write the same kind of file.
 };
 
-/// Opens a PNG, JPEG, NPY or Y4M file, which it tells by content. "-" is standard input.
+/// Opens a file of any type that pixlane reads, which it tells by content. "-" is standard input.
 OpenedInput open_input(const std::string& path, const ReadOptions& options = {});
 
 /// Starts a file of the type that the extension names. "-" is Y4M on standard output. Throws at

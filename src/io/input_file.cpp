@@ -5,10 +5,36 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/host_memory.hpp"
 #include "core/text.hpp"
 #include "io/raw_frame.hpp"
+#include "io/scratch_file.hpp"
 
 namespace pixlane::io {
+
+void check_size_limits(const std::string& name, const Format& format) {
+  try {
+    format.validate();
+  } catch (const Error& error) {
+    fail(ErrorCode::io, "cannot read {}: {}", name, error.what());
+  }
+}
+
+void check_room(const std::string& name, const Format& format, std::uint64_t bytes_left,
+                std::uint64_t least_bytes) {
+  if (bytes_left >= least_bytes) return;
+  fail(ErrorCode::io, "{} is truncated, or its header is wrong: {} bytes are too few for {}", name,
+       bytes_left, to_string(format));
+}
+
+void check_memory(const std::string& name, const Format& format, std::uint64_t bytes_needed) {
+  static const std::uint64_t memory = sysconf(_SC_PHYS_PAGES) * page_bytes();
+  // The output takes about as much again.
+  if (bytes_needed <= memory / 2) return;
+  fail(ErrorCode::out_of_memory,
+       "{} is too large: {} takes {} MiB, more than half of this machine's memory", name,
+       to_string(format), bytes_needed >> 20);
+}
 
 InputFile::InputFile(const std::string& path)
     : name_(path == "-" ? "standard input" : quote(path)),
@@ -68,17 +94,34 @@ void InputFile::read(const MutableFrameView& frame) {
   for_each_run(frame, [&](std::byte* run, std::size_t bytes) { read(run, bytes); });
 }
 
+void InputFile::seek(std::uint64_t position) {
+  const auto step = static_cast<off_t>(position - taken_ - peeked_.size());
+  if (lseek(descriptor_.get(), step, SEEK_CUR) < 0) {
+    fail(ErrorCode::io, "cannot read {}: {}", name_, system_cause());
+  }
+  taken_ = position;
+  peeked_.clear();
+}
+
+Descriptor InputFile::for_random_access() {
+  if (size_ && lseek(descriptor_.get(), 0, SEEK_CUR) == std::ssize(peeked_)) {
+    return std::move(descriptor_);
+  }
+  ScratchFile copy(name_);
+  std::string buffer(std::size_t{1} << 18, '\0');
+  copy.write_at(0, peeked_.data(), peeked_.size());
+  std::uint64_t offset = peeked_.size();
+  while (const std::size_t count = read_unbuffered(buffer.data(), buffer.size())) {
+    copy.write_at(offset, buffer.data(), count);
+    offset += count;
+  }
+  return std::move(copy.descriptor());
+}
+
 void InputFile::check_claim(const Format& format, std::uint64_t least_bytes) const {
-  try {
-    format.validate();
-  } catch (const Error& error) {
-    fail(ErrorCode::io, "cannot read {}: {}", name_, error.what());
-  }
-  const std::optional<std::uint64_t> left = remaining();
-  if (left && *left < least_bytes) {
-    fail(ErrorCode::io, "{} is truncated, or its header is wrong: {} bytes are too few for {}",
-         name_, *left, to_string(format));
-  }
+  check_size_limits(name_, format);
+  check_room(name_, format, remaining().value_or(least_bytes), least_bytes);
+  check_memory(name_, format, format.bytes());
 }
 
 void InputFile::damaged(std::string_view cause) const {

@@ -11,7 +11,14 @@
 
 namespace pixlane::io {
 
-/// Bytes from a file or a pipe, read once from start to end. Failures throw Error.
+// Checks of what the header of the file `name` claims, before memory is spent on it.
+void check_size_limits(const std::string& name, const Format& format);
+void check_room(const std::string& name, const Format& format, std::uint64_t bytes_left,
+                std::uint64_t least_bytes);
+/// A small file can be a true picture that no memory holds, and the system would kill the process.
+void check_memory(const std::string& name, const Format& format, std::uint64_t bytes_needed);
+
+/// Bytes from a file or a pipe. Failures throw Error.
 class InputFile {
  public:
   /// "-" is standard input.
@@ -30,8 +37,15 @@ class InputFile {
   /// Reads each plane's rows, which follow each other with no padding.
   void read(const MutableFrameView& frame);
 
-  /// Checks what a header claims before memory is spent on it: the size limits, and that at least
-  /// `least_bytes` are left.
+  /// The bytes taken so far.
+  std::uint64_t position() const { return taken_; }
+  /// Only where remaining() is known.
+  void seek(std::uint64_t position);
+  /// In place of all reading: a seekable descriptor of the whole file, or of a copy of a pipe.
+  Descriptor for_random_access();
+
+  /// Checks what a header claims: the size limits, that at least `least_bytes` are left, and that
+  /// there is memory for a frame.
   void check_claim(const Format& format, std::uint64_t least_bytes) const;
   /// Throws that the file is damaged, with `cause`.
   [[noreturn]] void damaged(std::string_view cause) const;

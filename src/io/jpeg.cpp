@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <span>
@@ -79,6 +80,13 @@ class JpegReader final : public StillReader {
     const std::uint64_t least = least_bytes(stored);
     file_.check_claim(stored, least - std::min<std::uint64_t>(least, source_.bytes_in_buffer));
     describe(stored, orientation());
+    // 1:1 with no unit is what a file says when it knows nothing.
+    if (jpeg_.density_unit <= 2 &&
+        (jpeg_.density_unit != 0 || jpeg_.X_density != jpeg_.Y_density)) {
+      metadata_.resolution = {static_cast<double>(jpeg_.X_density),
+                              static_cast<double>(jpeg_.Y_density),
+                              static_cast<Resolution::Unit>(jpeg_.density_unit)};
+    }
     if (is_cmyk()) {
       metadata_.notes.push_back(file_.name() + " is CMYK and was made RGB with no colour profile");
     } else {
@@ -196,6 +204,19 @@ class JpegWriter final : public StillWriter {
     });
   }
 
+  void set_density(Resolution resolution) {
+    // A PNG's pixels a metre mostly stand for whole dots an inch.
+    if (resolution.unit == Resolution::Unit::centimeter && std::fmod(resolution.x, 1) != 0) {
+      resolution = {resolution.x * 2.54, resolution.y * 2.54, Resolution::Unit::inch};
+    }
+    const double x = std::round(resolution.x);
+    const double y = std::round(resolution.y);
+    if (!resolution.is_known() || std::min(x, y) < 1 || std::max(x, y) > 65535) return;
+    jpeg_.X_density = static_cast<UINT16>(x);
+    jpeg_.Y_density = static_cast<UINT16>(y);
+    jpeg_.density_unit = static_cast<UINT8>(resolution.unit);
+  }
+
   void configure(const Format& format) {
     jpeg_.dest = &destination_;
     jpeg_.image_width = static_cast<JDIMENSION>(format.width);
@@ -203,6 +224,7 @@ class JpegWriter final : public StillWriter {
     jpeg_.input_components = format.channels;
     jpeg_.in_color_space = format.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(&jpeg_);
+    set_density(metadata_.resampled_resolution());
     jpeg_set_quality(&jpeg_, quality_, TRUE);
     // At high quality, halving the chroma would lose more than the quantisation does.
     if (quality_ >= 90) jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;

@@ -32,7 +32,7 @@ void Orientation::turn(const FrameView& stored, const MutableFrameView& upright)
   }
 }
 
-Orientation exif_orientation(std::span<const std::uint8_t> exif) {
+Orientation orientation_of_tag(std::uint64_t value) {
   constexpr std::array<Orientation, 9> by_value{{{},
                                                  {},
                                                  {false, true, false},
@@ -42,6 +42,10 @@ Orientation exif_orientation(std::span<const std::uint8_t> exif) {
                                                  {true, true, false},
                                                  {true, true, true},
                                                  {true, false, true}}};
+  return value < by_value.size() ? by_value[value] : Orientation{};
+}
+
+Orientation exif_orientation(std::span<const std::uint8_t> exif) {
   constexpr std::uint64_t orientation_tag = 0x0112;
   constexpr std::uint64_t long_type = 4;
   constexpr std::uint64_t entry_bytes = 12;
@@ -60,8 +64,7 @@ Orientation exif_orientation(std::span<const std::uint8_t> exif) {
   for (std::uint64_t index = 0; index < number(directory, 2); ++index) {
     const std::uint64_t entry = directory + 2 + index * entry_bytes;
     if (number(entry, 2) != orientation_tag) continue;
-    const std::uint64_t value = number(entry + 8, number(entry + 2, 2) == long_type ? 4 : 2);
-    return value < by_value.size() ? by_value[value] : Orientation{};
+    return orientation_of_tag(number(entry + 8, number(entry + 2, 2) == long_type ? 4 : 2));
   }
   return {};
 }

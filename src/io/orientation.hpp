@@ -20,6 +20,9 @@ struct Orientation {
   void turn(const FrameView& stored, const MutableFrameView& upright) const;
 };
 
+/// What a value of the TIFF and EXIF tag means. One out of range means upright.
+Orientation orientation_of_tag(std::uint64_t value);
+
 /// The orientation in EXIF data, which starts at its TIFF header. Like viewers, it takes a missing
 /// or damaged tag to mean upright.
 Orientation exif_orientation(std::span<const std::uint8_t> exif);

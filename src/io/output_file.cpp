@@ -114,7 +114,7 @@ void OutputFile::open_temporary(const std::string& path) {
       destination.parent_path() / fmt::format(".pixlane-{:08x}{:08x}.part", random(), random());
   exchange_unfinished(nullptr, temporary_.c_str());
   const mode_t mode = replaces_ ? existing.st_mode & 0777 : 0666;
-  descriptor_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  descriptor_ = Descriptor(open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!descriptor_.is_open()) {
     exchange_unfinished(temporary_.c_str(), nullptr);
     fail_with_errno();
@@ -140,7 +140,22 @@ void OutputFile::rewrite_start(std::string_view text) {
   write(text);
 }
 
+int OutputFile::for_random_access() {
+  return can_rewrite() ? descriptor_.get() : draft_.emplace(name_).descriptor().get();
+}
+
+void OutputFile::send_draft() {
+  if (!draft_) return;
+  std::string buffer(std::size_t{1} << 18, '\0');
+  std::uint64_t offset = 0;
+  while (const std::size_t count = draft_->read_at(offset, buffer.data(), buffer.size())) {
+    write(buffer.data(), count);
+    offset += count;
+  }
+}
+
 void OutputFile::commit() {
+  send_draft();
   // The old file may be the only copy, so the new one reaches the disk before it takes its place.
   if (replaces_ && fsync(descriptor_.get()) != 0 && errno != EINVAL) fail_with_errno();
   if (close(descriptor_.release()) != 0) fail_with_errno();

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include <pixlane/frame.hpp>
 
 #include "io/descriptor.hpp"
+#include "io/scratch_file.hpp"
 
 namespace pixlane::io {
 
@@ -40,11 +42,14 @@ class OutputFile {
   void write(const FrameView& frame);
   /// Replaces the first bytes. Only commit() may follow.
   void rewrite_start(std::string_view text);
+  /// In place of write(): a descriptor to read, write and seek. A pipe gets the bytes at commit().
+  int for_random_access();
   void commit();
 
  private:
   void open_directly(const std::string& path);
   void open_temporary(const std::string& path);
+  void send_draft();
   bool move_into_place() const;
   [[noreturn]] void fail_with_errno() const;
 
@@ -54,6 +59,7 @@ class OutputFile {
   std::string destination_;
   std::string temporary_;  ///< Empty for a pipe or device, and after commit().
   Descriptor descriptor_;
+  std::optional<ScratchFile> draft_;
 };
 
 }  // namespace pixlane::io

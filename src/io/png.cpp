@@ -1,7 +1,9 @@
 #include <png.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 
 #include "io/still.hpp"
@@ -10,7 +12,7 @@ namespace pixlane::io {
 namespace {
 
 /// Chunks that libpng hands over unread. All but the animation's stay true of a filtered picture.
-constexpr std::string_view raw_chunks{"gAMA\0cHRM\0sRGB\0cICP\0pHYs\0acTL\0", 30};
+constexpr std::string_view raw_chunks{"gAMA\0cHRM\0sRGB\0cICP\0acTL\0", 25};
 
 void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 
@@ -95,6 +97,14 @@ class PngReader final : public StillReader, private PngState {
     if (png_get_iCCP(png, info, &name, &compression, &profile, &bytes) != 0) {
       metadata_.icc_profile.assign(profile, profile + bytes);
     }
+    png_uint_32 x = 0;
+    png_uint_32 y = 0;
+    int unit = 0;
+    png_get_pHYs(png, info, &x, &y, &unit);
+    const bool is_metric = unit == PNG_RESOLUTION_METER;
+    const double divisor = is_metric ? 100 : 1;
+    metadata_.resolution = {x / divisor, y / divisor,
+                            is_metric ? Resolution::Unit::centimeter : Resolution::Unit::none};
     png_unknown_chunkp chunks = nullptr;
     const auto count = static_cast<std::size_t>(png_get_unknown_chunks(png, info, &chunks));
     for (const png_unknown_chunk& chunk : std::span(chunks, count)) {
@@ -163,6 +173,20 @@ class PngWriter final : public StillWriter, private PngState {
     });
   }
 
+  void set_resolution(const Resolution& resolution) {
+    // With no unit only the ratio counts, and a factor keeps more of its digits.
+    constexpr std::array<double, 3> factors{1000, 100 / 2.54, 100};
+    const bool is_ratio = resolution.unit == Resolution::Unit::none;
+    const bool is_whole = std::fmod(resolution.x, 1) + std::fmod(resolution.y, 1) == 0;
+    const double factor =
+        is_ratio && is_whole ? 1 : factors[static_cast<std::size_t>(resolution.unit)];
+    const double x = std::round(resolution.x * factor);
+    const double y = std::round(resolution.y * factor);
+    if (!resolution.is_known() || std::min(x, y) < 1 || std::max(x, y) > PNG_UINT_31_MAX) return;
+    png_set_pHYs(png, info, static_cast<png_uint_32>(x), static_cast<png_uint_32>(y),
+                 is_ratio ? PNG_RESOLUTION_UNKNOWN : PNG_RESOLUTION_METER);
+  }
+
   void write_header(const Format& format) {
     constexpr std::array color_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                      PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
@@ -175,6 +199,7 @@ class PngWriter final : public StillWriter, private PngState {
       png_set_iCCP(png, info, "ICC profile", PNG_COMPRESSION_TYPE_BASE, profile.data(),
                    static_cast<png_uint_32>(profile.size()));
     }
+    set_resolution(metadata_.resampled_resolution());
     png_write_info(png, info);
     for (const PngChunk& chunk : metadata_.png_chunks) {
       png_write_chunk(png, reinterpret_cast<png_const_bytep>(chunk.name.c_str()), chunk.data.data(),

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 
-#include <pixlane/format.hpp>
+#include <pixlane/frame.hpp>
 
 namespace pixlane::io {
 
@@ -23,6 +24,18 @@ void for_each_run(const View& frame, const Visitor& visit) {
     const std::int64_t rows = packed ? height : 1;
     for (std::int64_t y = 0; y < height; y += rows) visit(frame.row(y, plane), row_bytes * rows);
   }
+}
+
+/// Changes the byte order of a frame's samples.
+inline void swap_bytes(const MutableFrameView& frame) {
+  const std::size_t item = sample_bytes(frame.format().type);
+  for_each_run(frame, [item](std::byte* run, std::size_t bytes) {
+    if (item == 2) {
+      for (std::size_t at = 0; at < bytes; at += 2) std::swap(run[at], run[at + 1]);
+    } else if (item == 4) {
+      for (std::size_t at = 0; at < bytes; at += 4) std::reverse(run + at, run + at + 4);
+    }
+  });
 }
 
 }  // namespace pixlane::io

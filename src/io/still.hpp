@@ -18,6 +18,7 @@ class StillReader : public FrameReader {
 
   void describe(const Format& stored, Orientation orientation) {
     orientation_ = orientation;
+    metadata_.resampling.transposed = orientation.transpose;
     format_ = orientation.turn(stored);
   }
 
@@ -64,7 +65,7 @@ class StillWriter : public FrameWriter {
   void write_frame(const FrameView& frame, std::int64_t index) final {
     if (index > 0) {
       fail(ErrorCode::unsupported,
-           "cannot write several frames to {}, which holds one; write .npy or .y4m instead",
+           "cannot write several frames to {}, which holds one; write .npy, .y4m or .tif instead",
            file_.name());
     }
     encode(frame);

@@ -20,6 +20,12 @@ void require_samples_of(const Format& format, const FrameView& frame) {
 
 }  // namespace
 
+Resolution Metadata::resampled_resolution() const {
+  const bool swap = resampling.transposed;
+  return {(swap ? resolution.y : resolution.x) * resampling.scale_x,
+          (swap ? resolution.x : resolution.y) * resampling.scale_y, resolution.unit};
+}
+
 bool FrameReader::read(const MutableFrameView& frame) {
   require_samples_of(format_, frame);
   if (!read_frame(frame, frames_read_)) return false;

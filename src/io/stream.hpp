@@ -19,15 +19,47 @@ struct PngChunk {
   Bytes data;
 };
 
+/// Pixels in a unit of length.
+struct Resolution {
+  enum class Unit { none, inch, centimeter };
+
+  double x = 0;
+  double y = 0;
+  Unit unit = Unit::none;
+
+  bool is_known() const { return x > 0 && y > 0 && x * y < 1e18; }
+};
+
+/// What has been done to the grid of pixels since the file stored it: the axes may have been
+/// swapped, and then each pixel has become `scale_x` by `scale_y` of them.
+struct Resampling {
+  bool transposed = false;
+  double scale_x = 1;
+  double scale_y = 1;
+};
+
+/// A TIFF's description, and what it was written for.
+struct Description {
+  std::string text = {};
+  Format format = {};
+  std::int64_t pages = 0;  ///< 0 if they were not counted.
+};
+
 /// What a file holds besides samples. A writer keeps the parts that its format has room for.
 struct Metadata {
   std::optional<std::int64_t> frame_count = std::nullopt;  ///< Unset until a pipe has ended.
   Bytes icc_profile = {};
-  std::vector<PngChunk> png_chunks = {};   ///< Gamma, primaries and pixel size.
+  std::vector<PngChunk> png_chunks = {};   ///< Gamma and primaries.
   std::vector<std::string> y4m_tags = {};  ///< All but W and H, such as "F25:1".
   int array_axes = 0;                      ///< 2, 3 or 4 if the frames came from an array.
   std::vector<std::string> notes = {};     ///< What the user should know about the decoding.
+  Resolution resolution = {};              ///< As stored; writers use resampled_resolution().
+  Resampling resampling = {};
+  Description description = {};
+  bool is_gray_stack = false;  ///< The frames came from an NxHxW array.
   video::Details video = {};
+
+  Resolution resampled_resolution() const;
 };
 
 /// A source of frames of one format. One thread at a time may use it, and none after it throws.
@@ -91,14 +123,17 @@ class FrameWriter {
 };
 
 struct ReadOptions {
-  bool alpha = false;  ///< The last of an array's 2 or 4 channels is opacity.
+  bool alpha = false;     ///< The last of an array's 2 or 4 channels is opacity.
+  int page = 0;           ///< The one page of a TIFF to read, from 1; 0 is all.
+  std::string axes = {};  ///< An array's, such as "NHW"; if empty, HW, HWC or NHWC.
   video::DecodeOptions video = {};
 };
 
 struct WriteOptions {
   bool overwrite = false;
-  int quality = 95;       ///< JPEG's, from 1 to 100.
-  std::string type = {};  ///< An extension such as "png"; if empty, that of the path.
+  int quality = 95;              ///< JPEG's, from 1 to 100.
+  std::string type = {};         ///< An extension such as "png"; if empty, that of the path.
+  std::string compression = {};  ///< TIFF's: "lzw", "deflate" or "packbits"; the default is "none".
   video::EncodeOptions video = {};
 };
 

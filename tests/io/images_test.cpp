@@ -201,7 +201,7 @@ TEST_F(Images, IccProfilesSurviveBetweenJpegAndPng) {
 }
 
 TEST_F(Images, AFileCutAtAnyByteIsRefused) {
-  for (const std::string name : {"a.png", "a.jpg", "a.npy", "a.y4m"}) {
+  for (const std::string name : {"a.png", "a.jpg", "a.tif", "a.pgm", "a.pam", "a.npy", "a.y4m"}) {
     io::write_image(folder_ / name, frame_of_noise({.width = 9, .height = 7}));
     for (std::size_t size = read_bytes(folder_ / name).size() - 1; size > 0; --size) {
       std::filesystem::resize_file(folder_ / name, size);

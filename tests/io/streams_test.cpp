@@ -60,7 +60,7 @@ TEST_F(Streams, NpyNamesTheRemedyForOtherArrays) {
   EXPECT_TRUE(refuses(npy_file("<f8", "(1, 1)", "12345678"), "a.npy", "holds float64"));
   EXPECT_TRUE(refuses(npy_file("|b1", "(1, 1)", "1"), "a.npy", "astype('uint8')"));
   EXPECT_TRUE(refuses(npy_file("|O", "(1, 1)", "1"), "a.npy", "holds object"));
-  EXPECT_TRUE(refuses(npy_file("|u1", "(1, 1, 5)", "12345"), "a.npy", "move the channels last"));
+  EXPECT_TRUE(refuses(npy_file("|u1", "(1, 1, 5)", "12345"), "a.npy", "give --axes NHW"));
   EXPECT_TRUE(refuses(npy_file("|u1", "(0, 2, 2, 1)", ""), "a.npy", "is empty"));
   EXPECT_TRUE(refuses(npy_file("|u1", "(1, x)", "1"), "a.npy", "no valid 'shape'"));
   const std::string one = npy_file("|u1", "(1, 1)", "1");
@@ -123,7 +123,7 @@ TEST_F(Streams, BadInputIsNamedAndLeavesNoOutput) {
   EXPECT_TRUE(refuses("YUV4MPEG2 W2 H2 C444alpha\nFRAME\n", "a.y4m", "'C444alpha'"));
   EXPECT_TRUE(refuses("YUV4MPEG2 " + std::string(9000, 'X'), "a.y4m", "has no end"));
   EXPECT_TRUE(refuses("", "a.png", "is empty"));
-  EXPECT_TRUE(refuses("hello", "a.png", "is not a PNG, JPEG, NPY or Y4M file"));
+  EXPECT_TRUE(refuses("hello", "a.png", "is not a PNG, JPEG, TIFF, PNM, NPY or Y4M file"));
   EXPECT_TRUE(refuses("\0\0\0 ftypisom"s, "a.y4m", "ffmpeg -i"));
 }
 
