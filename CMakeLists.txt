@@ -19,6 +19,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CompilerOptions)
 include(Dependencies)
 include(Cuda)
+include(FFmpeg)
 
 add_library(pixlane)
 add_library(pixlane::pixlane ALIAS pixlane)

@@ -11,8 +11,10 @@ add_executable(pixlane_cli
   json.cpp
   main.cpp
   ops.cpp
+  progress.cpp
   run.cpp
-  run_frames.cpp)
+  run_frames.cpp
+  signals.cpp)
 set_target_properties(pixlane_cli PROPERTIES OUTPUT_NAME pixlane)
 target_link_libraries(pixlane_cli PRIVATE
   pixlane_bench_harness pixlane_io CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -3,6 +3,8 @@
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include <pixlane/stream.hpp>
 
@@ -79,20 +81,66 @@ void add_read_options(CLI::App& app, io::ReadOptions& read) {
   app.add_option("--axes", read.axes, "An array's axes if not HW, HWC or NHWC: NHW, CHW or NCHW");
 }
 
+/// "25", "12.5" or "30000/1001".
+std::optional<io::video::Ratio> parse_rate(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  double frames = parse_number(text.substr(0, slash)).value_or(0);
+  double seconds = slash == text.npos ? 1 : parse_number(text.substr(slash + 1)).value_or(0);
+  if (frames != std::floor(frames) || seconds != std::floor(seconds)) {
+    frames = std::round(frames * 1000);
+    seconds = std::round(seconds * 1000);
+  }
+  if (!(frames >= 1 && frames < 1e9 && seconds >= 1 && seconds < 1e9)) return std::nullopt;
+  const int divisor = std::gcd(static_cast<int>(frames), static_cast<int>(seconds));
+  return io::video::Ratio{static_cast<int>(frames) / divisor, static_cast<int>(seconds) / divisor};
+}
+
+void add_video_options(CLI::App& app, RunCommand& run) {
+  io::video::EncodeOptions& encode = run.write.video;
+  io::video::DecodeOptions& decode = run.read.video;
+  const auto add_text = [&](const char* option, const char* kind, std::string& target,
+                            const char* help) {
+    app.add_option(option, target, help)->type_name(kind);
+  };
+  add_text("--codec", "NAME", encode.codec, "h264 (the default), hevc, vp9, ffv1 or another");
+  add_text("--crf", "N", encode.crf,
+           "The encoder's quality: lower is better; h264's default is 23");
+  add_text("--preset", "NAME", encode.preset, "The encoder's speed, such as veryfast or slow");
+  app.add_flag_callback(
+      "--no-audio", [&encode] { encode.keep_audio = false; }, "Leave the audio out");
+  const auto store_rate = [&decode](const std::string& text) {
+    decode.rate = parse_rate(text);
+    require(decode.rate.has_value(), "--fps takes a rate such as 25 or 30000/1001, not {}",
+            quote(text));
+  };
+  app.add_option_function<std::string>("--fps", store_rate,
+                                       "The rate of a camera, or of input with no timestamps")
+      ->type_name("RATE");
+  add_integer(app, "--frames", run.frames, 1, 1 << 30, "Stop after this many frames");
+  app.add_flag("--salvage", decode.salvage, "Keep what can be read of a damaged video");
+  add_text("--capture-size", "WxH", decode.capture_size, "The size to ask a camera for");
+  add_text("--capture-format", "NAME", decode.capture_format,
+           "The format to ask a camera for, such as mjpeg or yuyv422");
+}
+
 CLI::App* add_command(CLI::App& parent, RunCommand& run) {
   CLI::App* app = parent.add_subcommand("run", "Filter an image, an array or a video");
-  app->add_option("INPUT", run.input, "PNG, JPEG, TIFF, PNM, NPY or Y4M; - is standard input")
+  app->add_option(
+         "INPUT", run.input,
+         "An image, a stack, a video, frames/%04d.png, a camera or a URL; - is standard input")
       ->required();
-  app->add_option("OUTPUT", run.output, ".png, .jpg, .tif, .pnm, .npy or .y4m; - is a Y4M pipe")
+  app->add_option("OUTPUT", run.output,
+                  ".png, .jpg, .tif, .pnm, .npy, .mp4, .mov, .mkv, .webm or .y4m; - is a Y4M pipe")
       ->required();
   app->add_option("STAGE", run.stages, "name or name:key=value,key=value; see pixlane ops")
       ->required();
   add_integer(*app, "--quality", run.write.quality, 1, 100, "JPEG quality; the default is 95");
   app->add_option("--format", run.write.type,
-                  "A type such as png or tif, whatever OUTPUT is called");
+                  "A type such as png, tif or mkv, whatever OUTPUT is called");
   app->add_option("--compression", run.write.compression,
                   "For TIFF: none (the default), lzw, deflate or packbits");
   add_read_options(*app, run.read);
+  add_video_options(*app, run);
   app->add_flag("--live", run.live, "Drop the oldest waiting frame rather than fall behind");
   add_integer(*app, "--in-flight", run.in_flight, 1, StreamOptions::max_in_flight,
               "Frames that are filtered or written at once");
@@ -144,7 +192,7 @@ CLI::App* add_command(CLI::App& parent, OpsCommand& ops) {
 
 CLI::App* add_command(CLI::App& parent, DemoCommand& demo) {
   CLI::App* app = parent.add_subcommand("demo", "Clean up a noisy 4K scene on each device");
-  app->add_option("FILE", demo.input, "Your photo or Y4M video, in place of the built-in scene");
+  app->add_option("FILE", demo.input, "Your photo or video, in place of the built-in scene");
   app->add_option("--output-dir", demo.output_dir,
                   "Where the results go; the default is pixlane-demo")
       ->type_name("FOLDER");

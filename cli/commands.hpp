@@ -29,6 +29,7 @@ struct RunCommand {
   bool live = false;
   int in_flight = 0;  ///< 0 chooses by the device and the size of the frames.
   std::string trace = {};
+  int frames = 0;  ///< The most to read; 0 is all.
 };
 
 struct HistogramCommand {

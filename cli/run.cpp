@@ -8,9 +8,11 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
+#include "io/footage.hpp"
 #include "io/output_file.hpp"
 #include "json.hpp"
 #include "run_frames.hpp"
+#include "signals.hpp"
 
 namespace pixlane::cli {
 namespace {
@@ -28,6 +30,7 @@ io::WriteOptions write_options(const RunCommand& command, const Common& common,
                                const std::string& input_type) {
   io::WriteOptions options = command.write;
   options.overwrite = common.overwrite;
+  options.video.threads = common.options.threads;
   // /dev/null or a FIFO has no extension to go by.
   if (options.type.empty() && command.output != "-" && io::is_written_directly(command.output) &&
       !fs::path(command.output).has_extension()) {
@@ -77,12 +80,14 @@ RunSummary filter_file(const RunCommand& command, const Common& common) {
       io::open_output(command.output, pipeline.output_format(reader->format()), metadata,
                       write_options(command, common, input_type));
 
+  if (io::is_video_output(command.output, command.write)) stop_gently_on_signal();
   RunSummary summary = run_frames(*reader, pipeline, *writer, command, options);
   if (trace_file) trace_file->write(options.trace->to_json());
   writer->finish();
   if (trace_file) trace_file->commit();
   summary.total_seconds = total.seconds();
   for (const std::string& note : reader->metadata().notes) print_message(note);
+  for (const std::string& note : writer->notes()) print_message(note);
   return summary;
 }
 

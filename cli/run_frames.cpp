@@ -1,10 +1,10 @@
 #include "run_frames.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <deque>
+#include <mutex>
 
 #include <pixlane/error.hpp>
 #include <pixlane/frame_pool.hpp>
@@ -12,6 +12,8 @@
 #include "console.hpp"
 #include "engine/engine.hpp"
 #include "engine/stream_meter.hpp"
+#include "io/stop.hpp"
+#include "progress.hpp"
 
 namespace pixlane::cli {
 namespace {
@@ -21,30 +23,24 @@ constexpr std::size_t in_flight_budget_bytes = std::size_t{768} << 20;
 /// Below this, handing a frame to another thread takes about as long as filtering it.
 constexpr std::size_t tiny_frame_bytes = 16384;
 
-/// A line on a terminal that counts frames, and is wiped at the end.
-class Progress {
+/// Holds the stamps of the frames that are in a stream, between its two ends' threads.
+class StampQueue {
  public:
-  Progress(bool wanted, std::optional<std::int64_t> total)
-      : enabled_(wanted && isatty(STDERR_FILENO) != 0),
-        of_total_(total ? fmt::format(" of {}", *total) : "") {}
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress() {
-    if (shown_) std::fputs("\r\033[K", stderr);
+  void push(const io::video::Stamp& stamp) {
+    const std::lock_guard lock(mutex_);
+    stamps_.push_back(stamp);
   }
 
-  void update(std::int64_t frames) {
-    if (!enabled_ || since_shown_.seconds() < 0.5) return;
-    std::fputs(fmt::format("\rframe {}{}", frames, of_total_).c_str(), stderr);
-    since_shown_ = {};
-    shown_ = true;
+  /// Also forgets those of the frames before, which were dropped.
+  io::video::Stamp take(std::uint64_t index) {
+    const std::lock_guard lock(mutex_);
+    while (stamps_.front().index < static_cast<std::int64_t>(index)) stamps_.pop_front();
+    return std::move(stamps_.front());
   }
 
  private:
-  bool enabled_;
-  std::string of_total_;
-  bool shown_ = false;
-  Stopwatch since_shown_;
+  std::mutex mutex_;
+  std::deque<io::video::Stamp> stamps_;
 };
 
 class FrameLoop {
@@ -56,7 +52,7 @@ class FrameLoop {
         writer_(writer),
         command_(command),
         options_(options),
-        progress_(!command.quiet, reader.metadata().frame_count) {
+        progress_(!command.quiet, expected_frames(reader.metadata(), command)) {
     summary_.input = reader.format();
     summary_.output = pipeline.output_format(summary_.input);
   }
@@ -69,22 +65,22 @@ class FrameLoop {
  private:
   bool should_overlap() const {
     // One picture has nothing to overlap with, and would not earn back threads or pinned memory.
-    if (reader_.metadata().frame_count == 1) return false;
+    if (reader_.metadata().frame_count == 1 || command_.frames == 1) return false;
     return command_.live || command_.in_flight != 0 || summary_.input.bytes() >= tiny_frame_bytes;
   }
 
   StreamStats run_in_turn() {
-    const Frame input(summary_.input);
     const Frame output(summary_.output);
     engine::StreamMeter meter;
-    while (read(input)) {
+    while (const std::optional<Frame> input =
+               read([](const Format& format) { return Frame(format); })) {
       meter.count_submission();
       const Stopwatch latency;
       meter.begin_filtering();
-      const RunReport report = pipeline_.run(input, output);
+      const RunReport report = pipeline_.run(*input, output);
       meter.end_filtering();
       const double latency_seconds = latency.seconds();
-      write(output, report);
+      write(output, reader_.stamp(), report);
       meter.count_delivery(latency_seconds, false);
     }
     return meter.stats();
@@ -100,10 +96,9 @@ class FrameLoop {
     Stream stream(
         pipeline_, [this](const StreamResult& result) { receive(result); }, flow);
     try {
-      while (true) {
-        Frame input = pooled_frame(summary_.input);
-        if (!read(input)) break;
-        stream.submit(std::move(input));
+      while (std::optional<Frame> input = read(pooled_frame)) {
+        stamps_.push(reader_.stamp());
+        stream.submit(std::move(*input));
       }
     } catch (const Error&) {
       stream.flush();  // A pipe still gets the whole frames that came before a damaged one.
@@ -126,7 +121,7 @@ class FrameLoop {
 
   void receive(const StreamResult& result) {
     if (!result.error) {
-      write(result.output, result.report);
+      write(result.output, stamps_.take(result.index), result.report);
       return;
     }
     try {
@@ -138,16 +133,24 @@ class FrameLoop {
     }
   }
 
-  bool read(const MutableFrameView& frame) {
+  std::optional<Frame> read(Frame (*allocate)(const Format&)) {
+    if (read_ > 0 && (read_ == command_.frames || io::stop_requested)) return std::nullopt;
     const Trace::Clock::time_point begin = Trace::Clock::now();
-    if (!reader_.read(frame)) return false;
-    if (options_.trace) options_.trace->record("read", begin, Trace::Clock::now());
-    return true;
+    try {
+      std::optional<Frame> frame = reader_.next(allocate);
+      if (frame) ++read_;
+      if (frame && options_.trace) options_.trace->record("read", begin, Trace::Clock::now());
+      return frame;
+    } catch (const Error&) {
+      // Ctrl-C also stops the program that feeds a pipe, perhaps in the middle of a frame.
+      if (read_ > 0 && io::stop_requested) return std::nullopt;
+      throw;
+    }
   }
 
-  void write(const FrameView& frame, const RunReport& report) {
+  void write(const FrameView& frame, const io::video::Stamp& stamp, const RunReport& report) {
     const Trace::Span span(options_.trace.get(), "write");
-    writer_.write(frame);
+    writer_.write(frame, stamp);
     summary_.report = report;
     progress_.update(++written_);
   }
@@ -159,11 +162,18 @@ class FrameLoop {
   const Options& options_;
   Progress progress_;
   RunSummary summary_;
+  StampQueue stamps_;
+  std::int64_t read_ = 0;
   std::int64_t written_ = 0;
   std::exception_ptr skipped_;  ///< Why a frame was last left out.
 };
 
 }  // namespace
+
+std::int64_t expected_frames(const io::Metadata& input, const RunCommand& command) {
+  const std::int64_t all = input.frame_count.value_or(input.video.expected_frames);
+  return command.frames != 0 && (all == 0 || command.frames < all) ? command.frames : all;
+}
 
 RunSummary run_frames(io::FrameReader& reader, const Pipeline& pipeline, io::FrameWriter& writer,
                       const RunCommand& command, const Options& options) {

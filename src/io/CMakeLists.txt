@@ -1,9 +1,11 @@
 add_library(pixlane_io STATIC
   files.cpp
+  footage.cpp
   input_file.cpp
   interleaving.cpp
   jpeg.cpp
   npy.cpp
+  numbered.cpp
   orientation.cpp
   output_file.cpp
   png.cpp
@@ -18,5 +20,8 @@ add_library(pixlane_io STATIC
   tiff/page.cpp
   tiff/reader.cpp
   tiff/writer.cpp
-  y4m.cpp)
+  y4m.cpp
+  y4m_tags.cpp)
 target_link_libraries(pixlane_io PUBLIC pixlane_internal PRIVATE PNG::PNG JPEG::JPEG TIFF::TIFF)
+
+add_subdirectory(video)

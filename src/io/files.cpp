@@ -9,6 +9,7 @@
 #include "core/npy_header.hpp"
 #include "core/text.hpp"
 #include "io/codecs.hpp"
+#include "io/footage.hpp"
 #include "io/interleaving.hpp"
 #include "io/output_file.hpp"
 
@@ -167,49 +168,40 @@ struct ForeignType {
   std::string_view name;
   std::size_t offset;
   std::string_view signature;
-  bool is_video;
 };
 
-constexpr std::array<ForeignType, 9> foreign_types{{
-    {"GIF", 0, "GIF8", false},
-    {"BMP", 0, "BM", false},
-    {"WebP", 8, "WEBP", false},
-    {"HEIC", 4, "ftyphei", false},
-    {"AVIF", 4, "ftypavif", false},
-    {"ZIP or NPZ", 0, "PK\3\4", false},
-    {"MP4 or MOV", 4, "ftyp", true},
-    {"Matroska or WebM", 0, "\x1A\x45\xDF\xA3", true},
-    {"AVI", 8, "AVI ", true},
+constexpr std::array<ForeignType, 6> foreign_types{{
+    {"GIF", 0, "GIF8"},
+    {"BMP", 0, "BM"},
+    {"WebP", 8, "WEBP"},
+    {"HEIC", 4, "ftyphei"},
+    {"AVIF", 4, "ftypavif"},
+    {"ZIP or NPZ", 0, "PK\3\4"},
 }};
 
-[[noreturn]] void refuse_input(const std::string& name, std::string_view start) {
+/// Throws if the start of a file shows that it is no video either.
+void refuse_known_input(const std::string& name, std::string_view start) {
   if (start.empty()) fail(ErrorCode::io, "{} is empty", name);
   for (const ForeignType& type : foreign_types) {
     if (!start.substr(std::min(type.offset, start.size())).starts_with(type.signature)) continue;
-    fail(ErrorCode::unsupported, "{} is {}, which pixlane does not read; {}", name, type.name,
-         type.is_video
-             ? "pipe it in: ffmpeg -i FILE -f yuv4mpegpipe - | pixlane run - OUT.y4m STAGE..."
-             : "save it as PNG, JPEG, TIFF or NPY");
+    fail(ErrorCode::unsupported,
+         "{} is {}, which pixlane does not read; save it as PNG, JPEG, TIFF or NPY", name,
+         type.name);
   }
   for (const FileType& type : file_types) {
     for (const std::string_view signature : type.signatures) {
       if (signature.starts_with(start)) fail(ErrorCode::io, "{} is truncated", name);
     }
   }
-  fail(ErrorCode::io, "{} is not a PNG, JPEG, TIFF, PNM, NPY or Y4M file", name);
 }
 
 const FileType& output_type(const std::string& path, const WriteOptions& options) {
-  std::string extension = options.type;
-  if (extension.empty()) extension = path == "-" ? "y4m" : std::filesystem::path(path).extension();
-  if (extension.starts_with('.')) extension.erase(0, 1);
-  for (char& letter : extension) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  const std::string extension = output_extension(path, options);
   for (const FileType& type : file_types) {
     if (!extension.empty() && std::ranges::count(type.extensions, extension) != 0) return type;
   }
-  fail(ErrorCode::invalid_argument, "cannot write {}: {}; use .png, .jpg, .tif, .pnm, .npy or .y4m",
+  fail(ErrorCode::invalid_argument,
+       "cannot write {}: {}; use .png, .jpg, .tif, .pnm, .npy, .y4m, .mp4, .mov, .mkv or .webm",
        output_name(path),
        extension.empty() ? "it has no extension" : "the type " + quote(extension) + " is unknown");
 }
@@ -246,6 +238,7 @@ void mark_alpha(Format& format, const ReadOptions& options, const std::string& n
 }
 
 OpenedInput open_input(const std::string& path, const ReadOptions& options) {
+  if (auto footage = open_named_footage(path, options)) return std::move(*footage);
   InputFile file(path);
   const std::string start(file.peek(12));
   for (const FileType& type : file_types) {
@@ -257,7 +250,20 @@ OpenedInput open_input(const std::string& path, const ReadOptions& options) {
       return {type.make_reader(std::move(file), options), std::string(type.extensions[0])};
     }
   }
-  refuse_input(file.name(), start);
+  const std::string name = file.name();
+  refuse_known_input(name, start);
+  if (auto video = open_video_file(path, std::move(file), options)) return std::move(*video);
+  fail(ErrorCode::io, "{} is not a PNG, JPEG, TIFF, PNM, NPY or video file", name);
+}
+
+std::string output_extension(const std::string& path, const WriteOptions& options) {
+  std::string extension = options.type;
+  if (extension.empty()) extension = path == "-" ? "y4m" : std::filesystem::path(path).extension();
+  if (extension.starts_with('.')) extension.erase(0, 1);
+  for (char& letter : extension) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return extension;
 }
 
 std::unique_ptr<FrameWriter> open_output(const std::string& path, const Format& format,
@@ -266,6 +272,7 @@ std::unique_ptr<FrameWriter> open_output(const std::string& path, const Format& 
   require(options.quality >= 1 && options.quality <= 100, "quality is from 1 to 100, not {}",
           options.quality);
   const OutputRequest request{path, format, metadata, options};
+  if (auto footage = make_footage_writer(request)) return footage;
   const FileType& type = output_type(path, options);
   require_room(type, request);
   require(options.compression.empty() || type.name == "TIFF",

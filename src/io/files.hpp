@@ -15,6 +15,9 @@ struct OpenedInput {
 /// Opens a file of any type that pixlane reads, which it tells by content. "-" is standard input.
 OpenedInput open_input(const std::string& path, const ReadOptions& options = {});
 
+/// The type that an output will have, as an extension in lower case with no dot. May be empty.
+std::string output_extension(const std::string& path, const WriteOptions& options);
+
 /// Starts a file of the type that the extension names. "-" is Y4M on standard output. Throws at
 /// once if the file exists, or if its type cannot hold such frames or that many of them.
 std::unique_ptr<FrameWriter> open_output(const std::string& path, const Format& format,

@@ -1,5 +1,6 @@
 #include "io/input_file.hpp"
 
+#include <poll.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "core/text.hpp"
 #include "io/raw_frame.hpp"
 #include "io/scratch_file.hpp"
+#include "io/stop.hpp"
 
 namespace pixlane::io {
 
@@ -58,6 +60,10 @@ std::optional<std::uint64_t> InputFile::remaining() const {
 }
 
 std::size_t InputFile::read_unbuffered(void* buffer, std::size_t bytes) {
+  // A pipe may stay silent for ever.
+  for (pollfd wanted{descriptor_.get(), POLLIN, 0}; !size_ && poll(&wanted, 1, 100) <= 0;) {
+    if (stop_requested) fail(ErrorCode::io, "stopped waiting for {}", name_);
+  }
   while (true) {
     const ssize_t count = ::read(descriptor_.get(), buffer, bytes);
     if (count >= 0) return static_cast<std::size_t>(count);

@@ -10,6 +10,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "io/publication.hpp"
 #include "io/raw_frame.hpp"
 
 namespace pixlane::io {
@@ -135,8 +136,12 @@ void OutputFile::write(const FrameView& frame) {
   for_each_run(frame, [&](const std::byte* run, std::size_t bytes) { write(run, bytes); });
 }
 
+void OutputFile::seek(std::int64_t position) {
+  if (lseek(descriptor_.get(), position, SEEK_SET) != position) fail_with_errno();
+}
+
 void OutputFile::rewrite_start(std::string_view text) {
-  if (lseek(descriptor_.get(), 0, SEEK_SET) != 0) fail_with_errno();
+  seek(0);
   write(text);
 }
 
@@ -160,9 +165,11 @@ void OutputFile::commit() {
   if (replaces_ && fsync(descriptor_.get()) != 0 && errno != EINVAL) fail_with_errno();
   if (close(descriptor_.release()) != 0) fail_with_errno();
   if (temporary_.empty()) return;
-  if (!move_into_place()) fail_with_errno();
-  exchange_unfinished(temporary_.c_str(), nullptr);
-  temporary_.clear();
+  Publication::schedule([this] {
+    if (!move_into_place()) fail_with_errno();
+    exchange_unfinished(temporary_.c_str(), nullptr);
+    temporary_.clear();
+  });
 }
 
 bool OutputFile::move_into_place() const {

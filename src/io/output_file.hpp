@@ -40,10 +40,13 @@ class OutputFile {
   void write(std::string_view text) { write(text.data(), text.size()); }
   /// Writes each plane's rows with no padding.
   void write(const FrameView& frame);
+  /// Only where can_rewrite().
+  void seek(std::int64_t position);
   /// Replaces the first bytes. Only commit() may follow.
   void rewrite_start(std::string_view text);
   /// In place of write(): a descriptor to read, write and seek. A pipe gets the bytes at commit().
   int for_random_access();
+  /// The file appears now, or at the end of a Publication.
   void commit();
 
  private:

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "io/codecs.hpp"
 #include "io/output_file.hpp"
+#include "io/y4m_tags.hpp"
 
 namespace pixlane::io {
 namespace {
@@ -78,6 +79,7 @@ Format sample_format(const std::vector<std::string>& tags, const std::string& na
     if (tag == "XCOLORRANGE=LIMITED") range = ColorRange::limited;
   }
   format.range = range.value_or(format.is_yuv() ? ColorRange::limited : ColorRange::full);
+  if (format.is_yuv()) format.matrix = color_codes(tags).known_matrix();
   return format;
 }
 
@@ -157,6 +159,7 @@ class Y4mReader final : public FrameReader {
 std::string stream_header(const Format& format, std::vector<std::string> tags) {
   const bool is_new = tags.empty();
   if (is_new) tags = {"F25:1", "Ip", "A1:1"};
+  set_color_codes(tags, color_codes(tags).fitted_to(format));
   const Format tagged = sample_format(tags, "the input");
   if (color_tag(tagged) != color_tag(format)) {
     std::erase_if(tags, [](const std::string& tag) {

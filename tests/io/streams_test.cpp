@@ -123,8 +123,7 @@ TEST_F(Streams, BadInputIsNamedAndLeavesNoOutput) {
   EXPECT_TRUE(refuses("YUV4MPEG2 W2 H2 C444alpha\nFRAME\n", "a.y4m", "'C444alpha'"));
   EXPECT_TRUE(refuses("YUV4MPEG2 " + std::string(9000, 'X'), "a.y4m", "has no end"));
   EXPECT_TRUE(refuses("", "a.png", "is empty"));
-  EXPECT_TRUE(refuses("hello", "a.png", "is not a PNG, JPEG, TIFF, PNM, NPY or Y4M file"));
-  EXPECT_TRUE(refuses("\0\0\0 ftypisom"s, "a.y4m", "ffmpeg -i"));
+  EXPECT_TRUE(refuses("hello", "a.png", "is not a PNG, JPEG, TIFF, PNM, NPY or video file"));
 }
 
 TEST_F(Streams, DepthAlphaColourAndFramesAreNeverDropped) {
