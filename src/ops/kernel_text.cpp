@@ -78,15 +78,30 @@ std::vector<Row> filled_lines(std::string_view text) {
     const bool is_cell_error = after == "DIV" || after == "N/A" || after == "REF" ||
                                after == "VAL" || after == "NUM" || after == "NAM";
     const std::string_view content = trim(whole.substr(0, is_cell_error ? npos : hash), " ");
-    const bool is_code_fence = content.starts_with("```");
-    if (!is_code_fence && !trim(content, " \t,;|\"[]").empty()) rows.push_back({line, content, {}});
+    const bool is_rule = content.find("---") != npos && trim(content, "-|:+ \t").empty();
+    if (is_rule || content.starts_with("```")) continue;
+    if (!trim(content, " \t,;|\"[]").empty()) rows.push_back({line, content, {}});
   }
   return rows;
+}
+
+/// Whether white space separates numbers that have one decimal comma at most, as in 0,25 0,5 1.
+bool has_spaced_decimals(std::string_view text) {
+  bool has_comma = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == ' ' || text[at] == '\t') has_comma = false;
+    if (text[at] != ',') continue;
+    const bool between_digits =
+        at > 0 && is_digits(text.substr(at - 1, 1)) && is_digits(text.substr(at + 1, 1));
+    if (std::exchange(has_comma, true) || !between_digits) return false;
+  }
+  return text.find_first_of(" \t") != npos;
 }
 
 /// The last row with a digit decides, since titles come first. A space stands for any run of white
 /// space.
 char find_separator(const std::vector<Row>& rows) {
+  if (trim(rows.front().text, "\"") == "sep=;") return ';';  // Excel's hint
   const auto last = std::find_if(rows.rbegin(), rows.rend() - 1, [](const Row& row) {
     return row.text.find_first_of(digits) != npos;
   });
@@ -100,7 +115,10 @@ char find_separator(const std::vector<Row>& rows) {
   if (unquoted.find('|') != npos) return '|';
   const bool comma_ends_cell = unquoted.find(",\t") != npos;
   if (unquoted.find('\t') != npos && unquoted.find(' ') == npos && !comma_ends_cell) return '\t';
-  if (unquoted.find(',') != npos) return ',';
+  if (unquoted.find(',') != npos) {
+    if (!has_spaced_decimals(unquoted)) return ',';
+    return unquoted.find('\t') != npos ? '\t' : ' ';
+  }
   // A last row of one value may be cut short, so 1,2 above it must not pass for a decimal.
   const auto has_comma = [](const Row& row) { return row.text.find(',') != npos; };
   const bool is_one_value = unquoted.find_first_of(" \t") == npos;
@@ -143,6 +161,26 @@ bool looks_grouped(std::string_view cell, char mark) {
          is_digits(cell.substr(0, at)) && is_digits(cell.substr(at + 1));
 }
 
+/// What spreadsheets and programs write where a number is missing.
+bool is_missing_value(std::string_view cell) {
+  constexpr std::array<std::string_view, 8> marks{"n/a",  "N/A",  "NA", "null",
+                                                  "NULL", "None", "?",  "-"};
+  return cell.starts_with('#') || std::find(marks.begin(), marks.end(), cell) != marks.end();
+}
+
+/// Whether there are three letters in a row or a size such as 3x3, which no slip of a finger gives.
+bool has_prose(std::string_view text) {
+  int letters = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char lower = static_cast<char>(text[at] | 0x20);
+    letters = lower >= 'a' && lower <= 'z' ? letters + 1 : 0;
+    const bool is_size = lower == 'x' && at > 0 && is_digits(text.substr(at - 1, 1)) &&
+                         is_digits(text.substr(at + 1, 1));
+    if (letters == 3 || is_size) return true;
+  }
+  return false;
+}
+
 class Table {
  public:
   Table(std::string_view text, std::string_view name) : rows_(filled_lines(text)), name_(name) {
@@ -182,7 +220,14 @@ class Table {
       return cell.find_first_not_of("0123456789+-.,;/eE \t") != npos;
     };
     const auto numbers = std::count_if(row.cells.begin(), row.cells.end(), is_number);
-    if (row.cells.size() != rows_.back().cells.size()) {
+    const bool fits_table = row.cells.size() == rows_.back().cells.size();
+    if (fits_table && std::any_of(row.cells.begin(), row.cells.end(), is_missing_value))
+      return false;
+    const auto others = std::ssize(row.cells) - numbers;
+    const bool is_mostly_words =
+        others > numbers || (!fits_table && others == numbers && others > 1);
+    if (has_prose(row.text) && is_mostly_words) return true;
+    if (!fits_table) {
       return row.cells.empty() ||
              (is_word(row.cells.front()) && row.text.find_first_of(digits) > 1 &&
               !is_number(row.cells.front())) ||
@@ -218,9 +263,9 @@ class Table {
       refuse(row, quote(cell) + " is not a number; leave out any thousands marks");
     }
     if (!value) {
-      const bool has_space = cell.find_first_of(" \t") != npos;
+      const bool has_separator = cell.find_first_of(" \t;") != npos;
       refuse(row, quote(cell) + " is not a number" +
-                      (has_space ? "; write one row a line, with one kind of separator" : ""));
+                      (has_separator ? "; write one row a line, with one kind of separator" : ""));
     }
     if (!std::isfinite(*value)) refuse(row, quote(cell) + " is not a finite number");
     return *value;
@@ -268,7 +313,17 @@ class Table {
     const auto has_leading_zero = [](std::string_view cell) {
       return cell.size() > 1 && cell[0] == '0' && is_digits(cell);
     };
-    const bool all_like_decimals = std::all_of(rows_.begin(), rows_.end(), like_decimal);
+    const auto like_number = [](const Row& row) {
+      return row.cells.size() == 2 && row.text.find_first_of(". \t") == npos &&
+             is_digits(row.cells[1]);
+    };
+    const auto like_fraction = [&](const Row& row) {
+      return like_decimal(row) && !row.text.ends_with('0');
+    };
+    const bool all_like_decimals =
+        std::all_of(rows_.begin(), rows_.end(), like_decimal) ||
+        (rows_.size() > 2 && std::all_of(rows_.begin(), rows_.end(), like_number) &&
+         std::any_of(rows_.begin(), rows_.end(), like_fraction));
     for (const Row& row : rows_) {
       if (all_like_decimals ||
           std::any_of(row.cells.begin() + 1, row.cells.end(), has_leading_zero)) {

@@ -34,6 +34,12 @@ TEST_F(KernelFile, ReadsTextAsPeopleAndSpreadsheetsWriteIt) {
            "  1   -5e-1  +2\n  0\t.25 3.\n",
            "\xEF\xBB\xBF\"1\",\"-0,5\",\"2\"\n\"0\",\"0,25\",\"3\"\n",
            "sep=;\nSharpen 3x2;;\n;;\n1;-0,5;2\n\n0;0,25;3\n;;\n",
+           "1 -0,5 2\n0 0,25 3\n",
+           "1 \t-0,5\t 2\n0 \t0,25\t 3\n",
+           "Sharpen kernel 3x2\n------\n1 -0.5 2\n0 0.25 3\n",
+           "Kernel size 3\n1 -0.5 2\n0 0.25 3\n",
+           "3 x 2 blur\n1 -0.5 2\n0 0.25 3\n",
+           "Gauss, sigma 1.5, 3x2\n1,-0.5,2\n0,0.25,3\n",
            "left,centre,right\n1,-0.5,2\n0,0.25,3\n",
            "Kernel 7\n# by hand\n1 -1/2 2  # top\n0 1/4 3 // bottom\n",
            ",1,\u22120.5,2\n,0,0.25,3\n",
@@ -49,6 +55,8 @@ TEST_F(KernelFile, ReadsTextAsPeopleAndSpreadsheetsWriteIt) {
       "2\0\r\0\n\0"s,
       2, {1, 2});
   expect_kernel("1\n2\n1\n", 1, {1, 2, 1});
+  expect_kernel("1x3\n1\n2\n1\n", 1, {1, 2, 1});
+  expect_kernel("sep=;\n0,25\n0,5\n", 1, {0.25, 0.5});
   expect_kernel("1,0\n0,-1\n", 2, {1, 0, 0, -1});
 }
 
@@ -59,6 +67,11 @@ TEST_F(KernelFile, NamesTheLineRatherThanGuess) {
   expect_refusal("1 2\n3 nan\n", "line 2: 'nan' is not a finite number");
   expect_refusal("1,2\n#DIV/0!,4\n", "line 2: '#DIV/0!' is not a number");
   expect_refusal("0,25\n0,5\n0,25\n", "line 1: a comma in '0,25' may separate values");
+  expect_refusal("0,25\n1,5\n0,25\n", "line 1: a comma in '0,25' may separate values");
+  expect_refusal("#DIV/0!,#DIV/0!\n1,2\n", "line 1: '#DIV/0!' is not a number");
+  expect_refusal("n/a,n/a\n1,2\n", "line 1: 'n/a' is not a number");
+  expect_refusal("one,2,1\n2,4,2\n", "line 1: 'one' is not a number");
+  expect_refusal("1,5;2\n3,5\n", "one kind of separator");
   expect_refusal("1,2\n3\n", "line 2: it has 1 value(s), but line 1 has 2");
   expect_refusal("1,05,2,5\n", "may separate values");
   expect_refusal("1.234;2\n3;4\n", "line 1: the '.' in '1.234' may mark decimals or thousands");
