@@ -5,6 +5,7 @@ project(pixlane VERSION 0.1.0 LANGUAGES CXX
 option(PIXLANE_BUILD_TOOL "Build the pixlane command and its file formats" ${PROJECT_IS_TOP_LEVEL})
 option(PIXLANE_BUILD_TESTS "Build the tests" OFF)
 option(PIXLANE_BUILD_BENCH "Build pixlane-bench, which times other libraries too" OFF)
+option(PIXLANE_BUILD_FUZZER "Build pixlane-fuzz and no other program; see the fuzz preset" OFF)
 option(PIXLANE_BUILD_PYTHON "Build the Python module" OFF)
 option(PIXLANE_BUILD_EXAMPLES "Build the example programs" OFF)
 option(PIXLANE_INSTALL "Add install rules and a package config" ${PROJECT_IS_TOP_LEVEL})
@@ -54,6 +55,10 @@ endif()
 
 if(PIXLANE_BUILD_EXAMPLES)
   add_subdirectory(examples)
+endif()
+
+if(PIXLANE_BUILD_TOOL AND (PIXLANE_BUILD_TESTS OR PIXLANE_BUILD_FUZZER))
+  add_subdirectory(fuzz)
 endif()
 
 if(PIXLANE_BUILD_TESTS)

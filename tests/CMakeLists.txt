@@ -19,6 +19,7 @@ add_subdirectory(soak)
 
 if(PIXLANE_BUILD_TOOL)
   add_subdirectory(io)
+  add_subdirectory(parsers)
   add_subdirectory(cli)
   add_subdirectory(bench)
 endif()

@@ -29,6 +29,7 @@ LAYERS = (
     "python",
     "bench",
     "examples",
+    "fuzz",
     "tests",
 )
 
@@ -68,7 +69,7 @@ def judge(root: Path, source: Path, include: Include) -> str | None:
 
 
 def violations(root: Path) -> list[str]:
-    search = [root / folder for folder in ("include", "src", "cli", "tests", ".")]
+    search = [root / folder for folder in ("include", "src", "cli", "fuzz", "tests", ".")]
     found = []
     for file in all_sources(root):
         source = file.relative_to(root)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-FOLDERS = ("include", "src", "cli", "python", "tests", "bench", "examples")
+FOLDERS = ("include", "src", "cli", "python", "tests", "bench", "examples", "fuzz")
 SUFFIXES = {".cpp", ".hpp", ".h", ".inc", ".cu", ".cuh", ".cl"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')

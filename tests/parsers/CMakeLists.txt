@@ -1,0 +1,2 @@
+pixlane_add_test(parser_test parser_test.cpp)
+target_link_libraries(parser_test PRIVATE pixlane_parsers)
