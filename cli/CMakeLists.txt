@@ -6,6 +6,7 @@ add_executable(pixlane_cli
   demo.cpp
   demo_scene.cpp
   devices.cpp
+  folder_files.cpp
   histogram.cpp
   histogram_chart.cpp
   json.cpp
@@ -13,6 +14,7 @@ add_executable(pixlane_cli
   ops.cpp
   progress.cpp
   run.cpp
+  run_folder.cpp
   run_frames.cpp
   signals.cpp)
 set_target_properties(pixlane_cli PROPERTIES OUTPUT_NAME pixlane)

@@ -13,6 +13,7 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "folder_files.hpp"
 
 namespace pixlane::cli {
 namespace {
@@ -141,6 +142,7 @@ CLI::App* add_command(CLI::App& parent, RunCommand& run) {
                   "For TIFF: none (the default), lzw, deflate or packbits");
   add_read_options(*app, run.read);
   add_video_options(*app, run);
+  app->add_flag("-r,--recursive", run.recursive, "With a folder as INPUT, also filter its folders");
   app->add_flag("--live", run.live, "Drop the oldest waiting frame rather than fall behind");
   add_integer(*app, "--in-flight", run.in_flight, 1, StreamOptions::max_in_flight,
               "Frames that are filtered or written at once");
@@ -171,6 +173,8 @@ CLI::App* add_command(CLI::App& parent, HistogramCommand& histogram) {
   app->add_option("--mask", histogram.mask, "Count only where this gray u8 image is not 0")
       ->type_name("FILE");
   app->add_option("--plot", histogram.plot, "Also draw the counts")->type_name("FILE.svg");
+  app->add_option("--csv", histogram.csv, "Also write a row for each bin; - is standard output")
+      ->type_name("FILE.csv");
   add_read_options(*app, histogram.read);
   return app;
 }
@@ -217,6 +221,7 @@ void add(CLI::App& parent, Invocation& invocation) {
       fail(ErrorCode::invalid_argument, "{}: unknown option {}; {}", app->get_name(), quote(extra),
            suggest(extra, known));
     }
+    if constexpr (std::is_same_v<Command, RunCommand>) gather_inputs(*command);
     invocation.command = *command;
   });
 }

@@ -29,7 +29,9 @@ struct RunCommand {
   bool live = false;
   int in_flight = 0;  ///< 0 chooses by the device and the size of the frames.
   std::string trace = {};
-  int frames = 0;  ///< The most to read; 0 is all.
+  int frames = 0;                             ///< The most to read; 0 is all.
+  std::vector<std::string> more_inputs = {};  ///< After `input`, if `output` is a folder.
+  bool recursive = false;
 };
 
 struct HistogramCommand {

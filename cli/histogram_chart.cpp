@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 
 #include "console.hpp"
+#include "core/text.hpp"
 #include "histogram.hpp"
 
 namespace pixlane::cli {
@@ -54,7 +56,8 @@ class Bars {
 };
 
 std::string title(const FileHistogram& counted, const Bars& bars) {
-  return fmt::format("{}{}: {}",
+  const std::string name = std::filesystem::path(counted.path).filename();
+  return fmt::format("{}, {}{}: {}", counted.path == "-" ? "standard input" : quote(name),
                      counted.frames > 1 ? fmt::format("{} frames of ", counted.frames) : "",
                      to_string(counted.format), bars.describe_bins());
 }
@@ -74,7 +77,12 @@ constexpr int plot_width = 760;
 constexpr int plot_height = 320;
 
 std::string svg_text(double x, double y, std::string_view attributes, const std::string& text) {
-  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, text);
+  std::string escaped;
+  for (const char letter : text) {
+    const bool is_markup = letter == '<' || letter == '>' || letter == '&';
+    escaped += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
+  }
+  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped);
 }
 
 std::string svg_axes(const Bars& bars) {
@@ -140,6 +148,36 @@ std::string text_chart(const FileHistogram& counted) {
   return title(counted, bars) + '\n' + format_table(table);
 }
 
+std::string csv_table(const FileHistogram& counted) {
+  const Histogram& histogram = counted.histogram;
+  const std::size_t bins = histogram.channels.front().counts.size();
+  const ValueRange& range = histogram.range;
+  const auto edge = [&](std::size_t bin) {
+    return range.low +
+           (range.high - range.low) * static_cast<double>(bin) / static_cast<double>(bins);
+  };
+  std::string csv = "low,high," + join(channel_names(counted.format), ",") + '\n';
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    csv += fmt::format("{:.15g},{:.15g}", edge(bin), edge(bin + 1));
+    for (const ChannelHistogram& channel : histogram.channels) {
+      csv += ',' + std::to_string(channel.counts[bin]);
+    }
+    csv += '\n';
+  }
+  return csv;
+}
+
+std::string describe_outliers(const Histogram& histogram) {
+  ChannelHistogram all;
+  for (const ChannelHistogram& channel : histogram.channels) {
+    all.under += channel.under;
+    all.over += channel.over;
+    all.nan += channel.nan;
+  }
+  if (all.under + all.over + all.nan == 0) return "";
+  return fmt::format("samples in no bin: {} under, {} over, {} NaN", all.under, all.over, all.nan);
+}
+
 std::string svg_chart(const FileHistogram& counted) {
   const Bars bars(counted.histogram, 1024);
   std::string svg = fmt::format(
@@ -154,6 +192,8 @@ std::string svg_chart(const FileHistogram& counted) {
     svg += svg_text(plot_left + 80.0 * static_cast<double>(channel), 46,
                     fmt::format("fill='{}'", color), names[channel]);
   }
+  svg += svg_text(plot_left + plot_width, 46, "text-anchor='end'",
+                  describe_outliers(counted.histogram));
   return svg + "</svg>\n";
 }
 

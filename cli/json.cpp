@@ -5,6 +5,7 @@
 #include "demo.hpp"
 #include "histogram.hpp"
 #include "run.hpp"
+#include "run_folder.hpp"
 
 namespace pixlane::cli {
 namespace {
@@ -74,9 +75,22 @@ std::string to_json(const RunSummary& summary) {
   return as_line(json);
 }
 
+std::string to_json(const FolderSummary& summary) {
+  Json skipped = Json::array();
+  for (const FolderFile& file : summary.listed.files) {
+    if (!file.error.empty()) skipped.push_back({{"input", file.input}, {"error", file.error}});
+  }
+  return as_line({{"files", summary.written},
+                  {"frames", summary.frames},
+                  {"skipped", skipped},
+                  {"not_images", summary.listed.not_images},
+                  {"total_seconds", summary.total_seconds}});
+}
+
 std::string to_json(const FileHistogram& counted) {
   const Histogram& histogram = counted.histogram;
   Json json{{"input", describe(counted.format)},
+            {"path", counted.path},
             {"frames", counted.frames},
             {"channels", channel_names(counted.format)},
             {"bins", histogram.channels.front().counts.size()},

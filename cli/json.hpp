@@ -11,10 +11,12 @@ namespace pixlane::cli {
 
 struct DemoResult;
 struct FileHistogram;
+struct FolderSummary;
 struct RunSummary;
 
 // What --json prints, each as one line. Scripts rely on these keys: add to them, never rename.
 std::string to_json(const RunSummary& summary);
+std::string to_json(const FolderSummary& summary);
 std::string to_json(const FileHistogram& counted);
 std::string to_json(const std::vector<DeviceInfo>& devices);
 std::string to_json(const std::vector<StageInfo>& stages);

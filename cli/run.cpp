@@ -11,6 +11,7 @@
 #include "io/footage.hpp"
 #include "io/output_file.hpp"
 #include "json.hpp"
+#include "run_folder.hpp"
 #include "run_frames.hpp"
 #include "signals.hpp"
 
@@ -18,13 +19,6 @@ namespace pixlane::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-Pipeline build_pipeline(const std::vector<std::string>& words, const Options& options) {
-  std::vector<Stage> stages;
-  stages.reserve(words.size());
-  for (const std::string& word : words) stages.push_back(parse_stage(word));
-  return Pipeline(std::move(stages), options);
-}
 
 io::WriteOptions write_options(const RunCommand& command, const Common& common,
                                const std::string& input_type) {
@@ -63,14 +57,22 @@ std::string describe_flow(const RunSummary& summary) {
 
 }  // namespace
 
-RunSummary filter_file(const RunCommand& command, const Common& common) {
+Pipeline build_pipeline(const std::vector<std::string>& words, const Options& options) {
+  std::vector<Stage> stages;
+  stages.reserve(words.size());
+  for (const std::string& word : words) stages.push_back(parse_stage(word));
+  return Pipeline(std::move(stages), options);
+}
+
+RunSummary filter_file(const RunCommand& command, const Common& common, const Pipeline* shared) {
+  io::protect_input(command.input, command.output, common.overwrite);
   const Stopwatch total;
   Options options = common.options;
   if (!command.trace.empty()) {
     check_trace_path(command);
     options.trace = std::make_shared<Trace>();
   }
-  const Pipeline pipeline = build_pipeline(command.stages, options);
+  const Pipeline pipeline = shared != nullptr ? *shared : build_pipeline(command.stages, options);
   std::optional<io::OutputFile> trace_file;
   if (options.trace) trace_file.emplace(command.trace, common.overwrite);
   const auto [reader, input_type] = io::open_input(command.input, command.read);
@@ -111,6 +113,7 @@ std::string describe_speed(const RunSummary& summary) {
 }
 
 void execute(const RunCommand& command, const Common& common) {
+  if (is_folder_run(command)) return run_folder(command, common);
   const RunSummary summary = filter_file(command, common);
   if (common.json && io::is_standard_output(command.output)) {
     std::fputs(to_json(summary).c_str(), stderr);

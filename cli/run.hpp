@@ -26,8 +26,12 @@ struct RunSummary {
   }
 };
 
-/// Filters every frame of the input into the output.
-RunSummary filter_file(const RunCommand& command, const Common& common);
+Pipeline build_pipeline(const std::vector<std::string>& words, const Options& options);
+
+/// Filters every frame of the input into the output. `shared` stands in for the command's stages,
+/// so that several files, even at once, use one set of plans.
+RunSummary filter_file(const RunCommand& command, const Common& common,
+                       const Pipeline* shared = nullptr);
 
 /// For people: where it ran and with which kernels.
 std::string describe_placement(const RunReport& report);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <numeric>
@@ -24,6 +25,25 @@ std::size_t edit_distance(std::string_view typed, std::string_view known) {
     }
   }
   return costs.back();
+}
+
+/// The length of the first character, or 0 if it is not UTF-8, is a control, or is not allowed in
+/// XML.
+std::size_t printable_prefix(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text[0]);
+  if (first < 0x80) return first >= 0x20 && first != 0x7f ? 1 : 0;
+  const auto bytes = static_cast<std::size_t>(std::countl_one(first));
+  if (bytes < 2 || bytes > 4 || bytes > text.size()) return 0;
+  unsigned code = first & 0x7fU >> bytes;
+  for (const unsigned char byte : text.substr(1, bytes - 1)) {
+    if (byte >> 6 != 2) return 0;
+    code = code << 6 | (byte & 0x3fU);
+  }
+  const unsigned least = bytes == 2 ? 0xa0 : (bytes == 3 ? 0x800 : 0x10000);
+  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  const bool breaks_or_reverses_line = code >= 0x2028 && code <= 0x202e;
+  const bool is_valid = code >= least && code <= 0x10ffff && !is_surrogate && (code | 1) != 0xffff;
+  return is_valid && !breaks_or_reverses_line ? bytes : 0;
 }
 
 }  // namespace
@@ -61,9 +81,11 @@ std::string join(std::span<const std::string> words, std::string_view separator)
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 200;
   std::string quoted = "'";
-  for (const char letter : text.substr(0, longest)) {
-    const auto code = static_cast<unsigned char>(letter);
-    quoted += code < 0x20 || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+  for (std::string_view rest = text.substr(0, longest); !rest.empty();) {
+    const std::size_t bytes = printable_prefix(rest);
+    quoted += bytes != 0 ? std::string(rest.substr(0, bytes))
+                         : fmt::format("\\x{:02x}", static_cast<unsigned char>(rest[0]));
+    rest.remove_prefix(std::max<std::size_t>(bytes, 1));
   }
   return quoted + (text.size() > longest ? "...'" : "'");
 }

@@ -206,6 +206,13 @@ const FileType& output_type(const std::string& path, const WriteOptions& options
        extension.empty() ? "it has no extension" : "the type " + quote(extension) + " is unknown");
 }
 
+/// A stage may have made gray of colour, or the reverse.
+bool suits(const Bytes& icc_profile, const Format& format) {
+  constexpr std::size_t color_space_at = 16;
+  if (icc_profile.size() <= color_space_at) return true;
+  return (icc_profile[color_space_at] == 'G') == (format.channels <= 2);
+}
+
 /// Names the types that would do, if this one does not.
 void require_room(const FileType& chosen, const OutputRequest& request) {
   const Format& format = request.format;
@@ -266,12 +273,40 @@ std::string output_extension(const std::string& path, const WriteOptions& option
   return extension;
 }
 
+std::string type_by_signature(const std::string& path) {
+  const std::string start(InputFile(path).peek(12));
+  for (const FileType& type : file_types) {
+    // The stages may change the channels, and .pnm takes either number.
+    if (type.make_writer == make_pnm_writer && type.many_frames && is_of_type(start, type))
+      return "pnm";
+    if (is_of_type(start, type)) return std::string(type.extensions[0]);
+  }
+  return "";
+}
+
+bool has_media_extension(const std::string& path) {
+  constexpr std::array others{"avi"sv, "avif"sv, "bmp"sv, "gif"sv, "heic"sv, "m4v"sv, "mkv"sv,
+                              "mov"sv, "mp4"sv,  "mpg"sv, "mts"sv, "webm"sv, "webp"sv};
+  const std::string extension = output_extension(path, {});
+  const auto lists_it = [&](const FileType& type) {
+    return std::ranges::count(type.extensions, extension) != 0;
+  };
+  return !extension.empty() &&
+         (std::ranges::count(others, extension) != 0 || std::ranges::any_of(file_types, lists_it));
+}
+
+void require_known_type(const std::string& path, const WriteOptions& options) {
+  if (!options.type.empty() && !is_video_output(path, options)) output_type(path, options);
+}
+
 std::unique_ptr<FrameWriter> open_output(const std::string& path, const Format& format,
                                          const Metadata& metadata, const WriteOptions& options) {
   format.validate();
   require(options.quality >= 1 && options.quality <= 100, "quality is from 1 to 100, not {}",
           options.quality);
-  const OutputRequest request{path, format, metadata, options};
+  Metadata kept = metadata;
+  if (!suits(kept.icc_profile, format)) kept.icc_profile.clear();
+  const OutputRequest request{path, format, kept, options};
   if (auto footage = make_footage_writer(request)) return footage;
   const FileType& type = output_type(path, options);
   require_room(type, request);

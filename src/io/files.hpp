@@ -18,6 +18,15 @@ OpenedInput open_input(const std::string& path, const ReadOptions& options = {})
 /// The type that an output will have, as an extension in lower case with no dot. May be empty.
 std::string output_extension(const std::string& path, const WriteOptions& options);
 
+/// The type of an image, array or Y4M file by its first bytes, or nothing for any other file.
+std::string type_by_signature(const std::string& path);
+
+/// Whether a name promises a picture or a video, even one of a type that pixlane does not read.
+bool has_media_extension(const std::string& path);
+
+/// Throws if WriteOptions::type is given, and is none that can be written.
+void require_known_type(const std::string& path, const WriteOptions& options);
+
 /// Starts a file of the type that the extension names. "-" is Y4M on standard output. Throws at
 /// once if the file exists, or if its type cannot hold such frames or that many of them.
 std::unique_ptr<FrameWriter> open_output(const std::string& path, const Format& format,

@@ -83,7 +83,9 @@ std::optional<OpenedInput> open_video_file(const std::string& path, InputFile fi
 std::unique_ptr<FrameWriter> make_footage_writer(const OutputRequest& request) {
   const std::string_view container = container_for(request.path, request.options);
   if (!container.empty()) return video::open_writer(std::string(container), request);
-  return is_numbered(request.path) ? make_numbered_writer(request) : nullptr;
+  return !request.options.is_literal_name && is_numbered(request.path)
+             ? make_numbered_writer(request)
+             : nullptr;
 }
 
 }  // namespace pixlane::io

@@ -58,10 +58,27 @@ bool is_standard_output(const std::string& path) {
                          named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
 }
 
+bool is_same_file(const std::string& first, const std::string& second) {
+  std::error_code error;
+  return fs::equivalent(first, second, error);
+}
+
 bool is_written_directly(const std::string& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   return names_descriptor(path) || fs::is_fifo(status) || fs::is_character_file(status);
+}
+
+void protect_input(const std::string& input, const std::string& output, bool overwrite) {
+  const std::string from = input == "-" ? "/dev/stdin" : input;
+  std::error_code error;
+  if (!fs::is_regular_file(from, error) ||
+      !is_same_file(from, output == "-" ? "/dev/stdout" : output))
+    return;
+  const bool can_replace = !is_written_directly(output);
+  if (can_replace && overwrite) return;
+  fail(ErrorCode::io, "{} is the input; name another output{}", output_name(output),
+       can_replace ? ", or give -y to replace it" : "");
 }
 
 void remove_unfinished_outputs() noexcept {

@@ -17,6 +17,12 @@ std::string output_name(const std::string& path);
 /// Whether `path` is "-" or another name for where standard output goes, such as /dev/stdout.
 bool is_standard_output(const std::string& path);
 
+/// Whether two paths lead to one existing file or folder.
+bool is_same_file(const std::string& first, const std::string& second);
+
+/// Throws if `output` is the file `input`, unless it may be replaced once the new one is whole.
+void protect_input(const std::string& input, const std::string& output, bool overwrite);
+
 /// Whether `path` is written in place, as pipes and devices are.
 bool is_written_directly(const std::string& path);
 

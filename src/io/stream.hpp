@@ -135,6 +135,7 @@ struct WriteOptions {
   std::string type = {};         ///< An extension such as "png"; if empty, that of the path.
   std::string compression = {};  ///< TIFF's: "lzw", "deflate" or "packbits"; the default is "none".
   video::EncodeOptions video = {};
+  bool is_literal_name = false;  ///< A %d in the path is no place for a number.
 };
 
 }  // namespace pixlane::io

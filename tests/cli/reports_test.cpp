@@ -126,6 +126,30 @@ TEST_F(Reports, HistogramDrawsCharts) {
   expect_failure("pixlane histogram four.npy --plot plot.svg", 1, "give -y");
 }
 
+TEST_F(Reports, HistogramWritesATableOfAllBins) {
+  EXPECT_EQ(output_of("pixlane histogram four.npy --bins 2 --csv -"),
+            "low,high,gray\n0,128,2\n128,256,2\n");
+  const Outcome part = shell("pixlane histogram four.npy --bins 2 --range 0 1 --csv -");
+  EXPECT_EQ(part.out, "low,high,gray\n0,0.5,1\n0.5,1,0\n");
+  EXPECT_TRUE(contains(part.err, "0 under, 3 over"));
+  EXPECT_EQ(output_of("pixlane histogram four.npy --csv a.CSV --json >/dev/null; wc -l <a.CSV"),
+            "257\n");
+  expect_failure("pixlane histogram four.npy --csv - --json", 2, "only one");
+  expect_failure("pixlane histogram four.npy --csv /dev/full --plot a.svg", 1, "No space");
+  output_of("cp four.npy four.csv");
+  expect_failure("pixlane histogram four.csv --csv ./four.csv -y", 2, "is an input");
+}
+
+TEST_F(Reports, AFileNameStaysTextInEachReport) {
+  file("=<b>&\"é\n\x1b[2J\xff\xc2\x9b\xef\xbf\xbf.npy", read_bytes(folder_ / "four.npy"));
+  const std::string escaped = R"("é\x0a\x1b[2J\xff\xc2\x9b\xef\xbf\xbf.npy')";
+  EXPECT_TRUE(output_of("pixlane histogram =* --plot a.svg").starts_with("'=<b>&" + escaped));
+  EXPECT_TRUE(contains(read_bytes(folder_ / "a.svg"), ">'=&#60;b&#62;&#38;" + escaped));
+  EXPECT_EQ(json_of("pixlane histogram =*")["path"],
+            "=<b>&\"é\n\x1b[2J\uFFFD\xc2\x9b\xef\xbf\xbf.npy");
+  EXPECT_EQ(output_of("pixlane histogram =* --bins 1 --csv -"), "low,high,gray\n0,256,4\n");
+}
+
 TEST_F(Reports, HistogramRefusesBadOptions) {
   file("mask.npy", npy_file("|u1", "(1, 1)", "1"));
   expect_failure("pixlane histogram four.npy --mask mask.npy --plot a.svg", 1,

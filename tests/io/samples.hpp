@@ -45,6 +45,31 @@ inline Frame frame_of_noise(const Format& format) {
   return Frame::copy_of(FrameView(format, random_bytes(format.bytes()).data()));
 }
 
+/// All of a file's frames.
+struct Stack {
+  Format format;
+  io::Metadata metadata;
+  std::string samples;
+};
+
+inline Stack read_stack(const std::string& path, const io::ReadOptions& options = {}) {
+  const auto reader = io::open_input(path, options).reader;
+  std::string samples;
+  for (const Frame frame(reader->format()); reader->read(frame);) samples += bytes_of(frame);
+  return {reader->format(), reader->metadata(), samples};
+}
+
+/// Replaces a file by one with `samples`, which are those of any number of frames.
+inline void write_stack(const std::string& path, const Stack& stack,
+                        io::WriteOptions options = {}) {
+  options.overwrite = true;
+  const auto writer = io::open_output(path, stack.format, stack.metadata, options);
+  for (std::size_t at = 0; at < stack.samples.size(); at += stack.format.bytes()) {
+    writer->write(FrameView(stack.format, &stack.samples[at]));
+  }
+  writer->finish();
+}
+
 /// A whole .npy file, spelled out so that it owes nothing to the writer under test.
 inline std::string npy_file(const std::string& type, const std::string& shape,
                             const std::string& data, bool fortran_order = false) {
