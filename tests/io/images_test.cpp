@@ -186,17 +186,28 @@ TEST_F(Images, ExifThatIsCutShortMeansUpright) {
   }
 }
 
-TEST_F(Images, IccProfilesSurviveBetweenJpegAndPng) {
+TEST_F(Images, IccProfilesSurviveBetweenJpegPngAndTiff) {
   SKIP_WITHOUT_DATA();
   for (const char* photo : {"rocket.jpg", "chelsea.png"}) {
     io::Image image = io::read_image(data_folder() / "photos" / photo);
     const io::Bytes profile = image.metadata.icc_profile;
     ASSERT_GT(profile.size(), 128U) << photo;
-    for (const char* name : {"a.png", "a.jpg", "b.png"}) {
+    for (const char* name : {"a.png", "a.jpg", "a.tif", "b.png"}) {
       io::write_image(folder_ / name, image.frame, image.metadata, {.overwrite = true});
       image = io::read_image(folder_ / name);
       EXPECT_EQ(image.metadata.icc_profile, profile) << photo << " to " << name;
     }
+  }
+}
+
+TEST_F(Images, AColourProfileIsNotPutOnAGrayPicture) {
+  const std::string header = std::string(16, 'x') + "RGB ";
+  const io::Metadata metadata{.icc_profile = {header.begin(), header.end()}};
+  for (const int channels : {1, 3}) {
+    io::write_image(folder_ / "a.jpg",
+                    frame_of_noise({.width = 8, .height = 8, .channels = channels}), metadata,
+                    {.overwrite = true});
+    EXPECT_EQ(io::read_image(folder_ / "a.jpg").metadata.icc_profile.empty(), channels == 1);
   }
 }
 

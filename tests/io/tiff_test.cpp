@@ -151,6 +151,10 @@ TEST_F(Tiff, JpegInYcbcrBecomesRgb) {
     EXPECT_NEAR(static_cast<std::uint8_t>(stack.samples[at]), static_cast<std::uint8_t>(orange[at]),
                 3);
   }
+  // The first entry is the width. libtiff would leave the rest of each row as it found it.
+  std::string widened = read_bytes(folder_ / "in.tif");
+  widened.at(widened.find("\0\1\3\0\1\0\0\0\x10"s) + 8) = 32;
+  EXPECT_TRUE(fails_with("damaged", [&] { read_stack(file("wide", widened)); }));
 }
 
 TEST_F(Tiff, StacksSurviveEachCompressionWithTheirMetadata) {
@@ -228,6 +232,8 @@ TEST_F(Tiff, ImageJStacksAreContiguousAndMayHaveOneDirectory) {
   write_stack(folder_ / "out.tif", stack);
   EXPECT_EQ(read_bytes(folder_ / "out.tif").substr(8, 6), "abcdef");
   EXPECT_EQ(read_stack(folder_ / "out.tif").metadata.description.text, text);
+  const Stack fewer = read_stack(tiff_file({{{}, "ab", text}, {{}, "cd"}}));
+  EXPECT_NE(fewer.metadata.notes.at(0).find("counts 3"), std::string::npos);
   EXPECT_TRUE(fails_with("does not hold 999 pages", [&] {
     io::open_input(tiff_file({{{}, "abcd", "ImageJ=1\nimages=999\n"}}));
   }));

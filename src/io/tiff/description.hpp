@@ -18,7 +18,7 @@ struct WrittenStack {
 
 inline bool is_imagej(std::string_view description) { return description.starts_with("ImageJ="); }
 
-/// How many pages a file with one directory holds, by its description; at least 1.
+/// How many pages a description says that there are, if they may lack directories; otherwise 1.
 std::int64_t described_pages(const std::string& description, std::int64_t samples_in_page);
 
 /// The description, with no more changed than makes it true of `stack`.

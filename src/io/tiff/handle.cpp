@@ -107,9 +107,12 @@ int TiffHandle::on_error(TIFF* /*tiff*/, void* self, const char* /*module*/, con
 
 int TiffHandle::on_warning(TIFF* tiff, void* self, const char* module, const char* text,
                            va_list values) {
-  // Most warnings are about unknown tags, but these decoders only warn of corrupt data.
+  // Most warnings are about unknown tags, but these decoders only warn of corrupt or missing data.
   const std::string_view source = module != nullptr ? module : "";
-  if (source == "JPEGLib" || source.starts_with("Fax")) on_error(tiff, self, module, text, values);
+  if (source == "JPEGLib" || source.starts_with("Fax") ||
+      std::string_view(text).starts_with("Improper JPEG strip/tile size")) {
+    on_error(tiff, self, module, text, values);
+  }
   return 1;
 }
 

@@ -71,6 +71,10 @@ class TiffReader final : public FrameReader {
                       "reads one",
                       directory_ - pages_, directory_));
     }
+    const std::int64_t claimed = pages_by_description();
+    if (chosen_page_ == 0 && claimed > directory_) {
+      note(fmt::format("has {} pages, but its description counts {}", directory_, claimed));
+    }
     rewind();
   }
 
@@ -78,9 +82,7 @@ class TiffReader final : public FrameReader {
   void survey_lone_directory() {
     const TiffPage page = current_page();
     admit(page);
-    const std::int64_t claimed = std::max<std::int64_t>(
-        metamorph_planes(), described_pages(metadata_.description.text,
-                                            page.format.width * page.format.height * page.samples));
+    const std::int64_t claimed = std::max<std::int64_t>(metamorph_planes(), pages_by_description());
     if (chosen_page_ > claimed) {
       fail(ErrorCode::unsupported, "{} has no page {}: it has {}", tiff_.name(), chosen_page_,
            claimed);
@@ -97,6 +99,11 @@ class TiffReader final : public FrameReader {
     metadata_.description.pages = claimed;
     pages_ = chosen_page_ != 0 ? 1 : claimed;
     lone_page_bytes_ = page.stored_bytes();
+  }
+
+  std::int64_t pages_by_description() const {
+    const Format& page = metadata_.description.format;
+    return described_pages(metadata_.description.text, page.width * page.height * page.channels);
   }
 
   std::uint32_t metamorph_planes() const {
