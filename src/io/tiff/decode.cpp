@@ -94,8 +94,10 @@ void convert_run(const TiffPage& page, const SampleRun& run, int channel) {
     case SampleType::u16:
       return convert_unsigned<std::uint16_t>(page, run, channel);
     case SampleType::s16:
-      return page.bits == 8 ? run.cast<std::int16_t, std::int8_t>()
-                            : run.cast<std::int16_t, std::int16_t>();
+      if (page.bits == 16) return run.cast<std::int16_t, std::int16_t>();
+      return run.convert<std::int16_t>([&](std::int64_t index) {
+        return (load_sample<std::uint8_t>(run.row, index) ^ 128) - 128;
+      });
     case SampleType::f32:
       return convert_to_float(page, run);
   }
