@@ -40,8 +40,11 @@ endif()
 
 add_subdirectory(src)
 
-if(PIXLANE_BUILD_TOOL)
+if(PIXLANE_BUILD_TOOL OR PIXLANE_BUILD_PYTHON)
   add_subdirectory(src/io)
+endif()
+
+if(PIXLANE_BUILD_TOOL)
   add_subdirectory(cli)
   add_subdirectory(cli/bench)
   if(PIXLANE_BUILD_BENCH)

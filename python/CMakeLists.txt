@@ -19,7 +19,7 @@ nanobind_add_module(pixlane_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS
   src/pipeline.cpp
   src/stages.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(pixlane_python PRIVATE pixlane_internal)
+target_link_libraries(pixlane_python PRIVATE pixlane_io)
 # Other packages in the process bring their own CUDA runtime, and must not be bound to this one.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(pixlane_python PRIVATE LINKER:--exclude-libs,ALL)

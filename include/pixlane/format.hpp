@@ -53,6 +53,7 @@ struct Format {
   int bits = 0;                         ///< Significant low bits of u8 or u16; 0 means all.
   ColorRange range = ColorRange::full;  ///< Limited needs YUV or gray of 8 bits or more.
   ColorMatrix matrix = ColorMatrix::unspecified;
+  bool high_bits = false;  ///< `bits` counts the high bits of u16 instead, as in P010.
 
   bool is_yuv() const { return layout != Layout::interleaved && layout != Layout::planar; }
   /// `bits`, or the width of the type where that is 0.

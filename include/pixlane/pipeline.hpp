@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +45,17 @@ class Completion {
   std::shared_ptr<State> state_;
 };
 
+/// What a Write stage makes. The library writes no file itself.
+struct SideOutput {
+  std::string path;
+  Format format;
+  bool overwrite = false;
+};
+
+using FrameVisitor = std::function<void(const FrameView&)>;
+/// Calls the visitor with each frame of a stack, in order.
+using FrameSource = std::function<void(const FrameVisitor&)>;
+
 /// A chain of stages. It plans once for each format that it meets and keeps its working memory.
 /// Any number of threads may use one pipeline, or copies of it, at once.
 class Pipeline {
@@ -61,6 +74,25 @@ class Pipeline {
   /// layout of output_format(), but may be planar for interleaved or the reverse. The two may
   /// overlap. Frames in CUDA memory must be ready: finish the work that writes them first.
   RunReport run(const FrameView& input, const MutableFrameView& output) const;
+
+  /// One for each Write stage, in order.
+  std::vector<SideOutput> side_outputs(const Format& input) const;
+  /// The run of a pipeline that has side outputs, with a frame for each. None may overlap another.
+  RunReport run(const FrameView& input, const MutableFrameView& output,
+                std::span<const MutableFrameView> sides) const;
+
+  /// Whether a result depends on the frames before, through Blend::previous or `smooth`. Runs then
+  /// take turns, and copies of the pipeline share that memory. A new format starts it afresh.
+  bool remembers_frames() const;
+  /// A copy that has seen no frame yet. It shares the plans.
+  Pipeline restarted() const;
+
+  /// Whether a Stretch waits for the limits of a whole stack. Until it has them, run takes each
+  /// frame for a stack of its own, and a Stream refuses the pipeline.
+  bool needs_fitting() const;
+  /// A pipeline whose limits are those of `stack`, which is called up to twice for each such stage.
+  Pipeline fit(const FrameSource& stack) const;
+  const std::vector<Stage>& stages() const;
 
   /// As run, for two frames in CUDA memory, but only queues the work on `stream`, after what is
   /// there. The frames must stay valid until it is done.

@@ -4,6 +4,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include <pixlane/pipeline.hpp>
 
@@ -32,6 +33,7 @@ struct StreamResult {
   double latency_seconds = 0;  ///< From entering the queue until filtered, and next in order.
   /// Why this frame failed; `output` then holds nothing. The stream goes on with the next.
   std::exception_ptr error;
+  std::vector<Frame> sides = {};  ///< One for each of the pipeline's side outputs.
 };
 
 struct StreamStats {

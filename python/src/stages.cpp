@@ -7,10 +7,13 @@
 
 #include "arrays.hpp"
 #include "bindings.hpp"
+#include "io/files.hpp"
 #include "ops/settings.hpp"
 
 namespace pixlane::python {
 namespace {
+
+Frame read_operand(const std::string& path) { return io::read_image(path).frame; }
 
 nb::tuple frozen(const Kernel& kernel) {
   return nb::make_tuple(nb::make_tuple(kernel.height, kernel.width),
@@ -59,7 +62,7 @@ Stage stage_from(nb::handle description) {
   for (const nb::handle setting : nb::object(description[1])) {
     settings.push_back({nb::cast<std::string>(setting[0]), thawed(nb::object(setting[1]))});
   }
-  return ops::make_stage(nb::cast<std::string>(description[0]), settings);
+  return ops::make_stage(nb::cast<std::string>(description[0]), settings, read_operand);
 }
 
 void bind_stages(nb::module_& module) {

@@ -65,6 +65,8 @@ void Format::validate() const {
   require(
       bits == 0 || (is_unsigned && bits > 0 && bits <= 8 * static_cast<int>(sample_bytes(type))),
       "{} samples cannot have bits={}", to_string(type), bits);
+  require(!high_bits || type == SampleType::u16,
+          "only u16 samples can keep their data in the high bits");
   require(!is_yuv() || (channels == 3 && is_unsigned), "a YUV frame has 3 channels of u8 or u16");
   require(range == ColorRange::full || (is_unsigned && depth() >= 8 && (is_yuv() || channels == 1)),
           "limited range needs a YUV or gray frame of u8 or u16 with 8 bits or more");
@@ -88,7 +90,7 @@ std::string to_string(const Format& format) {
   std::string text = fmt::format("{}x{} {} {}", format.width, format.height, channel_names(format),
                                  to_string(format.type));
   if (format.depth() != 8 * static_cast<int>(sample_bytes(format.type))) {
-    text += fmt::format(" ({}-bit)", format.bits);
+    text += fmt::format(" ({}-bit{})", format.bits, format.high_bits ? ", high" : "");
   }
   return text;
 }

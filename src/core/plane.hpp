@@ -32,6 +32,11 @@ inline Shape plane_shape(const Format& format, int plane) {
   return {static_cast<int>(size.width), static_cast<int>(size.height), size.channels, format.type};
 }
 
+/// How far a format's data lies above the lowest bit.
+inline int unused_low_bits(const Format& format) {
+  return format.high_bits ? 16 - format.depth() : 0;
+}
+
 /// The rows from `begin` up to, but not including, `end`.
 struct RowRange {
   int begin = 0;

@@ -18,6 +18,14 @@ std::size_t image_stride(const Shape& shape) {
 
 }  // namespace
 
+void wait_unless_failed(Event* event) noexcept {
+  try {
+    if (event != nullptr) event->wait();
+  } catch (const Error&) {
+    // The next use of the device reports it.
+  }
+}
+
 void Queue::relay(const HostPlane& /*from*/, const HostPlane& /*to*/, RowRange /*rows*/) {
   fail(ErrorCode::unsupported, "this device's kernels cannot reach host memory");
 }

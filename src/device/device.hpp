@@ -47,6 +47,9 @@ class Event {
   virtual double seconds_since(const Event& earlier) const = 0;
 };
 
+/// For those who are about to free memory: a failed device runs nothing more. `event` may be null.
+void wait_unless_failed(Event* event) noexcept;
+
 enum class EventUse { ordering, timing };
 
 /// Work that runs in order, some time after it is queued. One thread uses a queue at a time.

@@ -2,11 +2,14 @@ target_sources(pixlane PRIVATE
   auto_choice.cpp
   band_plan.cpp
   engine.cpp
+  format_plans.cpp
   histogram.cpp
   operands.cpp
+  past.cpp
   pipeline.cpp
   plan.cpp
   runner_stock.cpp
+  stack_limits.cpp
   station.cpp
   stream.cpp
   stream_meter.cpp)

@@ -14,6 +14,12 @@ void Operands::add(const FrameView& frame) {
   }
 }
 
+void Operands::add(const Operand& operand) {
+  if (count_ == few_.size()) many_.assign(few_.begin(), few_.end());
+  (count_ < few_.size() ? few_[count_] : many_.emplace_back()) = operand;
+  ++count_;
+}
+
 bool is_aligned(const FrameView& frame) {
   std::uintptr_t bits = 0;
   for (int index = 0; index < frame.format().plane_count(); ++index) {
@@ -26,12 +32,12 @@ bool is_aligned(const FrameView& frame) {
   return aligned;
 }
 
-bool overlaps_unsafely(const FrameView& input, const FrameView& output) {
+bool overlaps_unsafely(const FrameView& input, const FrameView& output, bool runs_in_place) {
   if (input.memory() != Memory{} || output.memory() != Memory{}) return false;
   const Operands inputs(input);
   const Operands outputs(output);
   bool any_overlap = false;
-  bool same_planes = inputs.span().size() == outputs.span().size();
+  bool same_planes = runs_in_place && inputs.span().size() == outputs.span().size();
   for (std::size_t index = 0; index < outputs.span().size(); ++index) {
     const HostPlane& out = outputs.span()[index].plane;
     for (const Operand& in : inputs.span()) any_overlap = any_overlap || overlap(in.plane, out);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include <pixlane/frame.hpp>
 
@@ -10,18 +11,21 @@
 
 namespace pixlane::engine {
 
-/// The planes of a frame, and perhaps of a mask after them.
+/// The planes of frames, one after another. The usual few need no allocation.
 class Operands {
  public:
   Operands() = default;
   explicit Operands(const FrameView& frame) { add(frame); }
 
   void add(const FrameView& frame);
-  void add(const Operand& operand) { operands_.at(count_++) = operand; }
-  std::span<const Operand> span() const { return {operands_.data(), count_}; }
+  void add(const Operand& operand);
+  std::span<const Operand> span() const {
+    return {many_.empty() ? few_.data() : many_.data(), count_};
+  }
 
  private:
-  std::array<Operand, max_planes + 1> operands_;
+  std::array<Operand, 2 * std::size_t{max_planes}> few_;
+  std::vector<Operand> many_;
   std::size_t count_ = 0;
 };
 
@@ -30,8 +34,8 @@ class Operands {
 bool is_aligned(const FrameView& frame);
 
 /// Whether writing `output` in host memory could change samples of `input` that are still needed.
-/// Runners take care of the case where the two are the very same planes.
-bool overlaps_unsafely(const FrameView& input, const FrameView& output);
+/// With `runs_in_place`, the runner takes care of the case where the two are the very same planes.
+bool overlaps_unsafely(const FrameView& input, const FrameView& output, bool runs_in_place);
 
 /// Throws Error unless `output` can take a result of format `wanted`.
 void check_output(const FrameView& output, const Format& wanted);

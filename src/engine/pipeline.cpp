@@ -1,104 +1,75 @@
 #include <pixlane/pipeline.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
-#include <tuple>
 
 #include <pixlane/frame_pool.hpp>
 
 #include "core/fail.hpp"
 #include "core/per_process.hpp"
-#include "core/recent.hpp"
+#include "engine/format_plans.hpp"
 #include "engine/operands.hpp"
-#include "engine/plan.hpp"
-#include "ops/lower.hpp"
-#include "primitives/footprint.hpp"
+#include "engine/past.hpp"
+#include "engine/stack_limits.hpp"
 
 namespace pixlane {
 namespace {
-
-/// Each remembered format keeps its working memory, which on a GPU is a few frames.
-constexpr std::size_t remembered_formats = 8;
 
 /// Enough for `auto` and the online selector to settle, unless the frames take too long.
 constexpr int warm_up_frames = 64;
 constexpr std::chrono::seconds warm_up_time{2};
 
-struct FormatPlan {
-  FormatPlan(ops::LoweredPipeline lowered, const engine::Placement& placement)
-      : output(lowered.output), plan(std::move(lowered.graph), placement) {}
-
-  Format output;
-  engine::Plan plan;
-};
-
-/// As much of the `available` margins as `graph` reads.
-Margins margins_read(const Graph& graph, const Format& format, const Margins& available) {
-  const Reach reach = reach_of(graph);
-  if (reach.whole_frame) return available;
-  const std::int64_t step = format.is_yuv() ? 2 : 1;  // A chroma sample may span two pixels.
-  const std::int64_t x = step * reach.x;
-  const std::int64_t y = step * reach.y;
-  return {std::min(x, available.left), std::min(y, available.top), std::min(x, available.right),
-          std::min(y, available.bottom)};
+void check_sides(std::span<const MutableFrameView> given, const std::vector<SideOutput>& wanted) {
+  require(given.size() == wanted.size(),
+          "the pipeline has {} write stage(s), and run was given {} frame(s) for them",
+          wanted.size(), given.size());
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    engine::check_output(given[index], wanted[index].format);
+    require(engine::is_aligned(given[index]),
+            "a side output's pointers and strides must be multiples of its sample size");
+  }
 }
 
 }  // namespace
 
 class Pipeline::State {
  public:
-  State(std::vector<Stage> stages, const Options& options)
-      : stages_(std::move(stages)), reproducible_(options.reproducible) {
-    for (const Stage& stage : stages_) ops::validate(stage);
-    placement_ = engine::Placement::from(options);
-  }
+  explicit State(std::shared_ptr<engine::FormatPlans> its_plans)
+      : plans(std::move(its_plans)),
+        remembers(
+            std::any_of(plans->stages().begin(), plans->stages().end(), ops::remembers_frames)) {}
 
-  Trace* trace() const { return placement_.trace.get(); }
-
-  /// The plan for frames of `format`, whose result leaves out `margins` and perhaps has `layout`.
-  std::shared_ptr<FormatPlan> plan_for(const Format& format, const Margins& margins = {},
-                                       std::optional<Layout> layout = std::nullopt) {
-    return plans_.get(remembered_formats).get({format, margins, layout}, [&] {
-      std::optional<Rect> crop;
-      if (margins != Margins{}) {
-        crop = {margins.left, margins.top, format.width - margins.left - margins.right,
-                format.height - margins.top - margins.bottom};
-      }
-      return std::make_shared<FormatPlan>(
-          ops::lower_pipeline(stages_, format, reproducible_, crop, layout), placement_);
-    });
-  }
-
-  /// Checks that the frames suit each other, and widens `source` by the margins that are read.
-  std::shared_ptr<FormatPlan> plan_for(FrameView& source, const FrameView& output) {
-    const Format format = source.format();
-    std::shared_ptr<FormatPlan> planned = plan_for(format);
-    std::optional<Layout> layout;
-    if (const Format& given = output.format();
-        given.layout != planned->output.layout && !given.is_yuv() && !planned->output.is_yuv()) {
-      layout = given.layout;
-      planned = plan_for(format, {}, layout);
+  /// A frame from its checks until it is filtered or queued.
+  struct Run {
+    Run(State& state, const FrameView& input, const FrameView& output) : source(input) {
+      if (state.remembers) turn.emplace(state.past.get(), input);
+      planned = state.plans->for_frames(source, output, turn && turn->has_past());
     }
-    engine::check_output(output, planned->output);
-    if (source.margins() == Margins{}) return planned;
 
-    require(planned->output.width == format.width && planned->output.height == format.height,
-            "a region that reads its parent cannot change its size");
-    const Margins read = margins_read(planned->plan.graph(), format, source.margins());
-    source = source.region({-read.left, -read.top, read.left + format.width + read.right,
-                            read.top + format.height + read.bottom});
-    return plan_for(source.format(), read, layout);
-  }
+    void list_operands(const FrameView& output, std::span<const MutableFrameView> sides) {
+      check_sides(sides, planned->sides);
+      inputs.add(source);
+      outputs.add(output);
+      for (const MutableFrameView& side : sides) outputs.add(side);
+      if (turn) turn->add_operands(planned->memories, inputs, outputs);
+    }
 
- private:
-  std::vector<Stage> stages_;
-  bool reproducible_;
-  engine::Placement placement_;
-  PerProcess<Recent<std::tuple<Format, Margins, std::optional<Layout>>, FormatPlan>> plans_;
+    FrameView source;
+    std::optional<engine::Past::Turn> turn;
+    std::shared_ptr<engine::FormatPlan> planned;
+    engine::Operands inputs;
+    engine::Operands outputs;
+  };
+
+  std::shared_ptr<engine::FormatPlans> plans;
+  bool remembers;
+  PerProcess<engine::Past> past;
 };
 
 struct Completion::State {
-  std::shared_ptr<FormatPlan> planned;
+  std::shared_ptr<void> pipeline;
+  std::shared_ptr<engine::FormatPlan> planned;
   std::shared_ptr<Event> done;
 };
 
@@ -107,55 +78,79 @@ bool Completion::is_done() const { return state_->done->is_reached(); }
 void Completion::wait() const { state_->done->wait(); }
 
 Pipeline::Pipeline(std::vector<Stage> stages, const Options& options)
-    : state_(std::make_shared<State>(std::move(stages), options)) {}
+    : state_(std::make_shared<State>(
+          std::make_shared<engine::FormatPlans>(std::move(stages), options))) {}
+
+const std::vector<Stage>& Pipeline::stages() const { return state_->plans->stages(); }
 
 Format Pipeline::output_format(const Format& input) const {
-  return state_->plan_for(input)->output;
+  return state_->plans->for_format(input)->output;
+}
+
+std::vector<SideOutput> Pipeline::side_outputs(const Format& input) const {
+  return state_->plans->for_format(input)->sides;
 }
 
 RunReport Pipeline::run(const FrameView& input, const MutableFrameView& output) const {
-  const Trace::Span span(state_->trace(), "filter");
-  FrameView source = input;
-  const std::shared_ptr<FormatPlan> planned = state_->plan_for(source, output);
+  return run(input, output, {});
+}
 
-  Frame input_copy;
-  if (!engine::is_aligned(source) || engine::overlaps_unsafely(source, output)) {
-    input_copy = Frame::copy_of(source);
-    source = input_copy;
+RunReport Pipeline::run(const FrameView& input, const MutableFrameView& output,
+                        std::span<const MutableFrameView> sides) const {
+  const Trace::Span span(state_->plans->options().trace.get(), "filter");
+  State::Run frame(*state_, input, output);
+  const auto spoils_source = [&](const FrameView& written) {
+    return engine::overlaps_unsafely(frame.source, written, frame.planned->runs_in_place);
+  };
+  std::optional<Frame> input_copy;
+  if (!engine::is_aligned(frame.source) || spoils_source(output) ||
+      std::any_of(sides.begin(), sides.end(), spoils_source)) {
+    frame.source = input_copy.emplace(Frame::copy_of(frame.source));
   }
-  const engine::Operands inputs(source);
-  if (engine::is_aligned(output)) {
-    return planned->plan.run(inputs.span(), engine::Operands(output).span());
-  }
-  const Frame result(planned->output);
-  RunReport report = planned->plan.run(inputs.span(), engine::Operands(result).span());
-  copy_samples(result, output);
+  std::optional<Frame> aligned_result;
+  if (!engine::is_aligned(output)) aligned_result.emplace(frame.planned->output);
+
+  frame.list_operands(aligned_result ? *aligned_result : output, sides);
+  if (frame.turn) wait_unless_failed(frame.turn->queued_before());
+  RunReport report = frame.planned->plan.run(frame.inputs.span(), frame.outputs.span());
+  if (frame.turn) frame.turn->commit();
+  if (aligned_result) copy_samples(*aligned_result, output);
   return report;
 }
 
 Completion Pipeline::enqueue(const FrameView& input, const MutableFrameView& output,
                              CudaStream stream) const {
-  FrameView source = input;
-  auto queued = std::make_shared<Completion::State>();
-  queued->planned = state_->plan_for(source, output);
-  engine::is_aligned(source);  // For device memory, these throw or return true.
+  State::Run frame(*state_, input, output);
+  if (!frame.planned->sides.empty())
+    fail(ErrorCode::unsupported, "write needs frames on the host, or a run that waits");
+  engine::is_aligned(frame.source);  // For device memory, these throw or return true.
   engine::is_aligned(output);
-  queued->done = queued->planned->plan.enqueue(stream.handle, engine::Operands(source).span(),
-                                               engine::Operands(output).span());
-  return Completion(std::move(queued));
+  frame.list_operands(output, {});
+  const std::shared_ptr<Event> done =
+      frame.planned->plan.enqueue(stream.handle, frame.turn ? frame.turn->queued_before() : nullptr,
+                                  frame.inputs.span(), frame.outputs.span());
+  if (frame.turn) frame.turn->commit(done);
+  return Completion(
+      std::make_shared<Completion::State>(Completion::State{state_, frame.planned, done}));
 }
 
 RunReport Pipeline::warm_up(const FrameView& input) const {
+  const Pipeline trial = restarted();
   const Frame output = pooled_frame(output_format(input.format()));
-  run(input, output);
+  std::vector<Frame> side_frames;
+  for (const SideOutput& side : side_outputs(input.format()))
+    side_frames.push_back(pooled_frame(side.format));
+  const std::vector<MutableFrameView> sides(side_frames.begin(), side_frames.end());
+  trial.run(input, output, sides);
+  if (remembers_frames()) trial.run(input, output, sides);
   FrameView source = input;
-  state_->plan_for(source, output)->plan.expect_long_job();
-  RunReport report = run(input, output);
+  state_->plans->for_frames(source, output, remembers_frames())->plan.expect_long_job();
+  RunReport report = trial.run(input, output, sides);
   const auto deadline = std::chrono::steady_clock::now() + warm_up_time;
   for (int frame = 0; frame < warm_up_frames && report.downloads != 0 &&
                       std::chrono::steady_clock::now() < deadline;
        ++frame) {
-    report = run(input, output);
+    report = trial.run(input, output, sides);
   }
   return report;
 }
@@ -164,6 +159,32 @@ Frame Pipeline::operator()(const FrameView& input) const {
   Frame output(output_format(input.format()));
   run(input, output);
   return output;
+}
+
+bool Pipeline::remembers_frames() const { return state_->remembers; }
+
+Pipeline Pipeline::restarted() const {
+  Pipeline fresh = *this;
+  fresh.state_ = std::make_shared<State>(state_->plans);
+  return fresh;
+}
+
+bool Pipeline::needs_fitting() const {
+  return std::any_of(stages().begin(), stages().end(), ops::needs_fitting);
+}
+
+Pipeline Pipeline::fit(const FrameSource& stack) const {
+  const Options& options = state_->plans->options();
+  std::vector<Stage> fitted = stages();
+  std::vector<Stage> before;
+  for (Stage& stage : fitted) {
+    if (ops::needs_fitting(stage)) {
+      auto& stretch = std::get<Stretch>(stage);
+      stretch.limits = engine::stack_limits(stretch, Pipeline(before, options), stack);
+    }
+    if (!std::holds_alternative<Write>(stage)) before.push_back(stage);
+  }
+  return Pipeline(std::move(fitted), options);
 }
 
 }  // namespace pixlane

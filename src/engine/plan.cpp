@@ -15,14 +15,18 @@ Plan::Plan(Graph graph, Placement placement, double long_job_seconds)
 std::optional<DeviceName> Plan::home_of(std::span<const Operand> inputs,
                                         std::span<const Operand> outputs) const {
   std::optional<DeviceName> home;
+  const auto note = [&](Memory memory) {
+    if (memory.kind == Memory::Kind::host) return;
+    const DeviceName here{DeviceName::Kind::cuda, memory.device};
+    require(here.index >= 0 && home.value_or(here) == here,
+            "the frames of one call must be on one CUDA device");
+    home = here;
+  };
   for (const auto operands : {inputs, outputs}) {
-    for (const Operand& operand : operands) {
-      if (operand.memory.kind == Memory::Kind::host) continue;
-      const DeviceName here{DeviceName::Kind::cuda, operand.memory.device};
-      require(here.index >= 0 && home.value_or(here) == here,
-              "the frames of one call must be on one CUDA device");
-      home = here;
-    }
+    for (const Operand& operand : operands) note(operand.memory);
+  }
+  for (const Node& node : graph_->nodes()) {
+    for (const Constant& constant : node.constants) note(constant.memory);
   }
   const DeviceName asked = placement_.device;
   if (home && asked.kind != DeviceName::Kind::automatic && asked != *home) {
@@ -38,7 +42,7 @@ RunReport Plan::run(std::span<const Operand> inputs, std::span<const Operand> ou
                                                     : run_on(device, inputs, outputs);
 }
 
-std::shared_ptr<Event> Plan::enqueue(void* stream, std::span<const Operand> inputs,
+std::shared_ptr<Event> Plan::enqueue(void* stream, Event* after, std::span<const Operand> inputs,
                                      std::span<const Operand> outputs) {
   require(inputs[0].memory != Memory{} && outputs[0].memory != Memory{},
           "enqueue takes frames in CUDA memory; run takes host frames");
@@ -46,6 +50,7 @@ std::shared_ptr<Event> Plan::enqueue(void* stream, std::span<const Operand> inpu
   Device& device = open_device(home);
   const std::unique_ptr<Queue> queue = device.adopt_queue(stream);
   std::shared_ptr<Event> done = device.make_event(EventUse::ordering);
+  if (after != nullptr) queue->wait_for(*after);
   auto loan = runners_.borrow(home, queue.get());
   try {
     loan->runner->enqueue(*queue, inputs, outputs);

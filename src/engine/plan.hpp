@@ -24,8 +24,9 @@ class Plan {
   /// The operands are as Runner::run takes them.
   RunReport run(std::span<const Operand> inputs, std::span<const Operand> outputs);
 
-  /// Queues the work on a cudaStream_t, for operands in CUDA memory. The event follows it.
-  std::shared_ptr<Event> enqueue(void* stream, std::span<const Operand> inputs,
+  /// Queues the work on a cudaStream_t, for operands in CUDA memory. It waits for `after`, if there
+  /// is one, and the event that it returns follows it.
+  std::shared_ptr<Event> enqueue(void* stream, Event* after, std::span<const Operand> inputs,
                                  std::span<const Operand> outputs);
 
   /// Makes `auto` take the job for a long one from now on.

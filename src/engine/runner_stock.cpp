@@ -13,13 +13,7 @@ constexpr int most_busy_runners = 8;
 
 }  // namespace
 
-StockedRunner::~StockedRunner() {
-  try {
-    if (busy_until) busy_until->wait();
-  } catch (const Error&) {
-    // A failed device runs nothing more.
-  }
-}
+StockedRunner::~StockedRunner() { wait_unless_failed(busy_until.get()); }
 
 std::unique_ptr<StockedRunner> RunnerStock::take(DeviceName device, const Queue* queue) {
   const std::lock_guard lock(mutex_);

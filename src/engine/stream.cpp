@@ -1,5 +1,6 @@
 #include <pixlane/stream.hpp>
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
@@ -47,6 +48,12 @@ class JobRing {
   std::size_t size_ = 0;
 };
 
+void require_fitted(const Pipeline& pipeline) {
+  require(
+      !pipeline.needs_fitting(),
+      "stretch: over=stack must see the whole stack first; stream the pipeline that fit returns");
+}
+
 StreamResult filter(const Job& job) {
   StreamResult result;
   result.index = job.index;
@@ -54,8 +61,13 @@ StreamResult filter(const Job& job) {
   try {
     Frame output =
         job.output ? *job.output : pooled_frame(job.pipeline.output_format(job.input.format()));
-    result.report = job.pipeline.run(job.input, output);
+    std::vector<Frame> sides;
+    for (const SideOutput& side : job.pipeline.side_outputs(job.input.format()))
+      sides.push_back(pooled_frame(side.format));
+    result.report = job.pipeline.run(job.input, output,
+                                     std::vector<MutableFrameView>(sides.begin(), sides.end()));
     result.output = std::move(output);
+    result.sides = std::move(sides);
   } catch (...) {
     result.error = std::current_exception();
   }
@@ -144,6 +156,7 @@ class Stream::State {
     std::condition_variable wake;  ///< For a job, for its turn at the sink, and to stop.
     std::optional<Job> job;        ///< Until the thread takes it.
     std::uint64_t index = 0;       ///< Of its latest job.
+    bool is_unfiltered = false;    ///< That job.
   };
 
   Lane& lane_of(std::uint64_t nth_started) { return lanes_[nth_started % lanes_.size()]; }
@@ -158,7 +171,14 @@ class Stream::State {
     Lane& lane = lane_of(started_++);
     lane.job = waiting_.pop();
     if (lane.job) lane.index = lane.job->index;
+    lane.is_unfiltered = true;
     lane.wake.notify_one();
+  }
+
+  bool is_next_to_filter(const Lane& lane) const {
+    return std::none_of(lanes_.begin(), lanes_.end(), [&](const Lane& other) {
+      return other.is_unfiltered && other.index < lane.index;
+    });
   }
 
   void serve(Lane& lane) {
@@ -169,6 +189,8 @@ class Stream::State {
       std::optional<Job> job = std::exchange(lane.job, std::nullopt);
       if (!job) return;
 
+      if (job->pipeline.remembers_frames())
+        frame_filtered_.wait(lock, [&] { return is_next_to_filter(lane); });
       StreamResult result;
       if (!sink_error_) {
         meter_.begin_filtering();
@@ -177,6 +199,8 @@ class Stream::State {
         lock.lock();
         meter_.end_filtering();
       }
+      lane.is_unfiltered = false;
+      frame_filtered_.notify_all();
       lane.wake.wait(lock, [&] { return &lane_of(finished_) == &lane; });
       const bool discards = sink_error_ != nullptr;
       lock.unlock();
@@ -220,6 +244,7 @@ class Stream::State {
   const Sink sink_;
   const WhenFull when_full_;
   mutable std::mutex mutex_;  ///< Guards all below.
+  std::condition_variable frame_filtered_;
   std::condition_variable frame_finished_;
   Pipeline pipeline_;
   JobRing waiting_;  ///< Empty unless every lane is taken.
@@ -233,6 +258,7 @@ class Stream::State {
 
 Stream::Stream(Pipeline pipeline, Sink sink, const StreamOptions& options) {
   require(sink != nullptr, "a stream needs a sink");
+  require_fitted(pipeline);
   require(options.in_flight >= 1 && options.in_flight <= StreamOptions::max_in_flight,
           "in_flight must be 1 to {}, not {}", StreamOptions::max_in_flight, options.in_flight);
   require(options.queue >= 1 && options.queue <= StreamOptions::max_queue,
@@ -249,7 +275,10 @@ std::uint64_t Stream::submit(Frame input, Frame output) {
   return state_->submit(std::move(input), std::move(output));
 }
 
-void Stream::set_pipeline(Pipeline pipeline) { state_->swap_pipeline(pipeline); }
+void Stream::set_pipeline(Pipeline pipeline) {
+  require_fitted(pipeline);
+  state_->swap_pipeline(pipeline);
+}
 
 void Stream::flush() { state_->flush(); }
 

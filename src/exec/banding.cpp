@@ -25,6 +25,11 @@ double rough_seconds(const Node& node) {
     const bool is_dense = node.as<FixedDense>() != nullptr || node.as<FloatDense>() != nullptr;
     seconds_per_sample += (is_dense ? 2e-11 : 1e-10) * window->width * window->height;
   }
+  if (const auto* resample = node.as<Resample>()) {
+    seconds_per_sample +=
+        1e-10 *
+        (resample->x.taps + 1.0 * resample->y.taps * node.input_shapes[0].width / node.shape.width);
+  }
   const Shape& shape = accumulates(node) ? node.input_shapes[0] : node.shape;
   return seconds_per_sample * shape.row_samples() * shape.height;
 }

@@ -7,9 +7,51 @@
 
 namespace pixlane {
 
+namespace {
+
+/// Keeps a node's constants on the device, and passes them to its kernel after the inputs.
+class WithConstants final : public DeviceKernel {
+ public:
+  WithConstants(const Node& node, Device& device, std::unique_ptr<DeviceKernel> kernel)
+      : kernel_(std::move(kernel)) {
+    for (const Constant& constant : node.constants) constants_.push_back(place(constant, device));
+  }
+
+  std::string variant() const override { return kernel_->variant(); }
+
+  void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output,
+              RowRange rows) override {
+    std::array<DevicePlane, max_node_inputs> planes;
+    auto* end = std::copy(inputs.begin(), inputs.end(), planes.begin());
+    for (const OwnedDevicePlane& constant : constants_) *end++ = constant.plane;
+    kernel_->launch(queue, {planes.begin(), end}, output, rows);
+  }
+
+ private:
+  static OwnedDevicePlane place(const Constant& constant, Device& device) {
+    const HostPlane& plane = constant.plane;
+    if (constant.memory != Memory{}) return {nullptr, {plane.shape, plane.data, 0, plane.stride}};
+    OwnedDevicePlane copy = allocate_image(device, plane.shape);
+    const auto queue = device.make_queue();
+    queue->upload(plane, copy.plane, {0, plane.shape.height});
+    queue->finish();
+    return copy;
+  }
+
+  std::unique_ptr<DeviceKernel> kernel_;
+  std::vector<OwnedDevicePlane> constants_;
+};
+
+}  // namespace
+
 DeviceKernels make_kernels(const Graph& graph, Device& device, KernelChoice choice) {
   DeviceKernels kernels;
-  for (const Node& node : graph.nodes()) kernels.push_back(device.make_kernel(node, choice));
+  for (const Node& node : graph.nodes()) {
+    std::unique_ptr<DeviceKernel> kernel = device.make_kernel(node, choice);
+    if (!node.constants.empty())
+      kernel = std::make_unique<WithConstants>(node, device, std::move(kernel));
+    kernels.push_back(std::move(kernel));
+  }
   return kernels;
 }
 

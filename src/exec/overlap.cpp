@@ -20,12 +20,20 @@ int reachable_rows(const Node& node, const std::vector<int>& ready) {
   for (int input = 0; input < std::ssize(node.inputs); ++input) {
     const int have = ready[node.inputs[input]];
     if (have == node.input_shapes[input].height) continue;
-    const RowsRead first = rows_read(node, {0, 1});
-    // Above the top, a border reads the last rows (wrap), or as many rows down.
-    const bool top_is_ready =
-        first.rows.begin >= 0 || (first.border != Border::wrap && -first.rows.begin < have);
-    if (reads_table(node, input) || !top_is_ready) return 0;
-    rows = std::min(rows, std::max(have - first.rows.end + 1, 0));
+    if (reads_table(node, input)) return 0;
+    const auto has_all = [&](int end) {
+      const RowsRead read = rows_read(node, input, {0, end});
+      // Above the top, a border reads the last rows (wrap), or as many rows down.
+      return read.rows.end <= have &&
+             (read.rows.begin >= 0 || (read.border != Border::wrap && -read.rows.begin < have));
+    };
+    int enough = 0;
+    for (int too_many = rows + 1; too_many - enough > 1;) {
+      const int middle = (enough + too_many) / 2;
+      (has_all(middle) ? enough : too_many) = middle;
+    }
+
+    rows = enough;
   }
   return rows;
 }

@@ -26,6 +26,7 @@ class ReferenceRunner final : public Runner {
       if (accumulates(node)) std::memset(result.data, 0, node.shape.bytes());
       std::vector<HostPlane> arguments;
       for (const ValueId input : node.inputs) arguments.push_back(planes[input]);
+      for (const Constant& constant : node.constants) arguments.push_back(constant.plane);
       reference::run(node, arguments, result, {0, work_rows(node)});
       planes.push_back(result);
     }

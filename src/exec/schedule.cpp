@@ -11,6 +11,11 @@ namespace {
 
 /// Repeating such a node in a later pass costs less than storing its result.
 bool is_cheap(const Node& node) {
+  if (const auto* formula = node.as<primitives::Formula>()) {
+    const primitives::Formula::Op last =
+        formula->steps.empty() ? primitives::Formula::Op::scale : formula->steps.back().op;
+    return last == primitives::Formula::Op::key_high || last == primitives::Formula::Op::key_low;
+  }
   return node.as<primitives::Shuffle>() != nullptr || node.as<primitives::Luma>() != nullptr;
 }
 
@@ -39,6 +44,7 @@ class Scheduler {
 
   Schedule schedule(bool in_place) && {
     for (const Node& node : graph_.nodes()) {
+      if (transposes(node)) store({node.inputs[0]});
       if (!makes_table(node)) continue;
       store(ancestry(node.inputs, is_cheap).sources);
       store({node.output});
@@ -141,7 +147,7 @@ class Scheduler {
     const std::vector<ValueId>& outputs = graph_.outputs();
     const auto own = std::find(outputs.begin(), outputs.end(), value);
     if (own != outputs.end()) return static_cast<int>(own - outputs.begin());
-    if (graph_.is_table(value)) return -1;
+    if (graph_.is_table(value) || moves_rows(graph_)) return -1;
     for (int plane = 0; plane < std::ssize(outputs); ++plane) {
       const bool vacant = tenants[plane] < 0 || last_read_[tenants[plane]] <= written_in_[value];
       if (vacant && graph_.shape(outputs[plane]) == graph_.shape(value) &&

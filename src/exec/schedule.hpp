@@ -37,7 +37,7 @@ struct Schedule {
 
 /// A table needs its whole image before anything can use it, so it ends a pass. The image that it
 /// was counted from waits in an output plane if one has its shape. With `in_place`, output plane i
-/// is input plane i.
+/// is input plane i, and the graph moves no rows.
 Schedule make_schedule(const Graph& graph, bool in_place);
 
 /// The passes for a frame too large to keep anything of its size. They store only tables and the

@@ -93,10 +93,10 @@ void StripWorker::make_room(Value& value) {
 }
 
 void StripWorker::request_inputs(const Node& node, RowRange work) {
-  const RowsRead read = rows_read(node, work);
-  for (std::size_t input = 0; input < node.inputs.size(); ++input) {
+  for (int input = 0; input < std::ssize(node.inputs); ++input) {
     Value& value = values_[node.inputs[input]];
     if (!value.is_intermediate) continue;
+    const RowsRead read = rows_read(node, input, work);
     for (int y = read.rows.begin; y < read.rows.end; ++y) {
       const int source = border_index(y, node.input_shapes[input].height, read.border);
       if (source >= 0) value.wanted.push_back(source);
@@ -108,13 +108,13 @@ void StripWorker::compute_strip(const Sweep& sweep) {
   for (const int index : sweep.pass.nodes) {
     const Node& node = sweep.graph.nodes()[index];
     std::array<HostPlane, max_node_inputs> inputs;
-    for (std::size_t input = 0; input < node.inputs.size(); ++input) {
-      inputs[input] = values_[node.inputs[input]].plane;
-    }
+    std::size_t count = 0;
+    for (const ValueId input : node.inputs) inputs[count++] = values_[input].plane;
+    for (const Constant& constant : node.constants) inputs[count++] = constant.plane;
     const Value& value = values_[node.output];
     for (const RowRange work : value.work) {
       scratch_.reset();
-      sweep.kernels[index]->run({inputs.data(), node.inputs.size()}, value.plane, work, scratch_);
+      sweep.kernels[index]->run({inputs.data(), count}, value.plane, work, scratch_);
     }
   }
 }

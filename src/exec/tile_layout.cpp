@@ -9,13 +9,16 @@
 namespace pixlane {
 namespace {
 
-/// A separable filter may keep its column sums, 32 bits a sample.
+/// A kernel keeps its constants, and a separable one perhaps its column sums, 32 bits a sample.
 std::size_t working_bytes(const Node& node, int rows) {
-  const bool is_separable = node.as<primitives::FixedSeparable>() != nullptr ||
-                            node.as<primitives::FloatSeparable>() != nullptr;
-  return is_separable
-             ? round_up<std::size_t>(std::size_t{4} * node.input_shapes[0].row_samples(), 16) * rows
-             : 0;
+  std::size_t bytes = 0;
+  for (const Constant& constant : node.constants) bytes += constant.plane.shape.bytes();
+  if (node.as<primitives::FixedSeparable>() != nullptr ||
+      node.as<primitives::FloatSeparable>() != nullptr ||
+      node.as<primitives::Resample>() != nullptr) {
+    bytes += round_up<std::size_t>(std::size_t{4} * node.input_shapes[0].row_samples(), 16) * rows;
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -44,13 +47,9 @@ TileLayout::TileLayout(const Graph& graph, const Pass& pass, RowRange band)
 }
 
 void TileLayout::request_inputs(const Node& node, RowRange work) {
-  const RowsRead read = rows_read(node, work);
   for (int input = 0; input < std::ssize(node.inputs); ++input) {
+    const RowsRead read = rows_read(node, input, work);
     std::vector<RowRange>& wanted = values_[node.inputs[input]].runs;
-    if (reads_table(node, input)) {
-      wanted.push_back(table_rows_used(node, work));
-      continue;
-    }
     const int height = node.input_shapes[input].height;
     const RowRange inside{std::clamp(read.rows.begin, 0, height),
                           std::clamp(read.rows.end, 0, height)};

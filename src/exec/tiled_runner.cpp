@@ -157,12 +157,11 @@ class TiledPassRunner final : public PassRunner {
     void* const buffer = buffer_->handle();
     DevicePlane output = layout.plane_at(node.output, first_output_row, buffer);
     std::array<DevicePlane, max_node_inputs> inputs;
-    const RowsRead read = rows_read(node, work);
     for (int input = 0; input < std::ssize(node.inputs); ++input) {
-      const int first =
-          reads_table(node, input) ? table_rows_used(node, work).begin : read.rows.begin;
-      inputs[input] = layout.plane_at(node.inputs[input], first, buffer);
+      inputs[input] =
+          layout.plane_at(node.inputs[input], rows_read(node, input, work).rows.begin, buffer);
     }
+    const RowsRead read = rows_read(node, 0, work);
     if (read.border == Border::wrap) {
       // A window does not care where it is, so it can work in the packed plane's row numbers.
       const int shift = layout.rows_left_out(node.inputs[0], read.rows.begin);

@@ -12,6 +12,7 @@ add_library(pixlane_io STATIC
   pnm_reader.cpp
   pnm_writer.cpp
   scratch_file.cpp
+  side_files.cpp
   stream.cpp
   tiff/decode.cpp
   tiff/description.cpp

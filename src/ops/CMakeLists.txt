@@ -6,14 +6,28 @@ target_sources(pixlane PRIVATE
   lower.cpp
   lower_histogram.cpp
   lowering.cpp
+  palettes.cpp
+  point.cpp
+  simplify.cpp
   stage_text.cpp
+  yuv.cpp
+  stages/arithmetic.cpp
   stages/bilateral.cpp
   stages/box.cpp
+  stages/branches.cpp
   stages/clahe.cpp
+  stages/color.cpp
+  stages/colormap.cpp
+  stages/convert.cpp
   stages/convolve.cpp
   stages/copy.cpp
+  stages/curves.cpp
   stages/derivatives.cpp
   stages/equalize.cpp
   stages/filter2d.cpp
   stages/gaussian.cpp
-  stages/separable.cpp)
+  stages/median.cpp
+  stages/moves.cpp
+  stages/resize.cpp
+  stages/separable.cpp
+  stages/stretch.cpp)

@@ -17,7 +17,11 @@ class Lowering;
 
 /// A member of a typed stage. Its type decides how text is read into it.
 using Field = std::variant<int*, double*, Pair<int>*, Pair<double>*, Amount*, Kernel*, Border*, On*,
-                           ConvolveMode*, std::optional<SampleType>*, bool*>;
+                           ConvolveMode*, std::optional<SampleType>*, bool*, std::string*,
+                           PerChannel*, With*, std::optional<Pair<double>>*, Interpolation*,
+                           FlipDirection*, std::optional<ChannelLayout>*, ColorForm*,
+                           std::optional<ColorForm>*, std::optional<ColorMatrix>*,
+                           std::optional<ColorRange>*, ThresholdType*, Over*, ColormapName*>;
 
 enum class Need { optional, required };
 
@@ -50,6 +54,28 @@ Definition define(Box& stage);
 Definition define(Sobel& stage);
 Definition define(Laplacian& stage);
 Definition define(Separable& stage);
+Definition define(Unsharp& stage);
+Definition define(Median& stage);
+Definition define(Resize& stage);
+Definition define(Crop& stage);
+Definition define(Pad& stage);
+Definition define(Flip& stage);
+Definition define(Rotate& stage);
+Definition define(Convert& stage);
+Definition define(Color& stage);
+Definition define(Lut& stage);
+Definition define(Gamma& stage);
+Definition define(Threshold& stage);
+Definition define(Stretch& stage);
+Definition define(Colormap& stage);
+Definition define(Tee& stage);
+Definition define(From& stage);
+Definition define(Add& stage);
+Definition define(Subtract& stage);
+Definition define(Multiply& stage);
+Definition define(Divide& stage);
+Definition define(Blend& stage);
+Definition define(Write& stage);
 
 inline Definition define(Stage& stage) {
   return std::visit([](auto& typed) { return define(typed); }, stage);
@@ -85,6 +111,16 @@ inline Parameter delta_parameter(double& delta) {
 
 inline Parameter bits_parameter(int& bits) {
   return {"bits", &bits, "How many bits the samples use; 0 is the frame's depth."};
+}
+
+inline Parameter smooth_parameter(double& smooth) {
+  return {"smooth", &smooth,
+          "The share that earlier frames' tables keep, so that video does not flicker."};
+}
+
+/// For the share that the past keeps.
+inline void check_share(std::string_view name, double share) {
+  require(share >= 0 && share < 1, "{} must be at least 0 and under 1, not {}", name, share);
 }
 
 inline void check_bits(int bits) {

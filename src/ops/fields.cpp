@@ -109,12 +109,96 @@ struct Codec<Kernel> {
   }
 };
 
+template <>
+struct Codec<std::string> {
+  static std::string values() { return "text"; }
+  static std::optional<std::string> read(std::string_view text) { return std::string(text); }
+  static std::string show(const std::string& text) { return text; }
+  static void check(std::string_view name, const std::string& text) {
+    require(!text.empty() && text.find('\0') == std::string::npos,
+            "{} must not be empty or hold a null character", name);
+  }
+};
+
+template <>
+struct Codec<PerChannel> {
+  static std::string values() { return "a number or AxBxC"; }
+  static std::optional<PerChannel> read(std::string_view text) {
+    PerChannel list{};
+    for (std::size_t start = 0; start <= text.size();) {
+      const std::size_t end = std::min(text.find_first_of("xX,", start), text.size());
+      const auto number = read_fraction(text.substr(start, end - start));
+      if (!number) return std::nullopt;
+      list.values.push_back(*number);
+      start = end + 1;
+    }
+    return list;
+  }
+  /// So that a scale can be 1/255.
+  static std::optional<double> read_fraction(std::string_view text) {
+    const std::size_t slash = text.find('/');
+    const auto above = parse_number(text.substr(0, slash));
+    const auto below = slash == std::string_view::npos ? 1.0 : parse_number(text.substr(slash + 1));
+    return above && below ? std::optional(*above / *below) : std::nullopt;
+  }
+  static std::string show(const PerChannel& list) {
+    std::vector<std::string> numbers;
+    for (const double value : list.values) numbers.push_back(Codec<double>::show(value));
+    return join(numbers, "x");
+  }
+  static void check(std::string_view name, const PerChannel& list) {
+    require(list.values.size() <= 4, "{} has {} numbers, but a frame has at most 4 channels", name,
+            list.values.size());
+    for (const double value : list.values) Codec<double>::check(name, value);
+  }
+};
+
+/// assign_value reads the files.
+template <>
+struct Codec<With> {
+  static std::string values() { return "@name, a number or an image file"; }
+  static std::optional<With> read(std::string_view text) {
+    if (text.starts_with('@')) return std::string(text.substr(1));
+    if (const auto number = parse_number(text)) return *number;
+    return std::nullopt;
+  }
+  static std::string show(const With& with) {
+    if (const auto* name = std::get_if<std::string>(&with)) return "@" + *name;
+    return std::holds_alternative<double>(with) ? Codec<double>::show(std::get<double>(with)) : "";
+  }
+  static void check(std::string_view name, const With& with) {
+    if (const auto* number = std::get_if<double>(&with)) Codec<double>::check(name, *number);
+    if (const auto* frame = std::get_if<Frame>(&with)) frame->format().validate();
+  }
+};
+
 /// In the order of the enumerators.
 std::vector<std::string> names_of(Border /*unused*/) {
   return {"reflect101", "reflect", "replicate", "wrap", "constant"};
 }
 std::vector<std::string> names_of(On /*unused*/) { return {"channels", "luma"}; }
 std::vector<std::string> names_of(ConvolveMode /*unused*/) { return {"same", "full", "valid"}; }
+std::vector<std::string> names_of(Interpolation /*unused*/) {
+  return {"nearest", "bilinear", "area", "antialiased"};
+}
+std::vector<std::string> names_of(FlipDirection /*unused*/) {
+  return {"horizontal", "vertical", "both"};
+}
+std::vector<std::string> names_of(ChannelLayout /*unused*/) { return {"interleaved", "planar"}; }
+std::vector<std::string> names_of(ColorForm /*unused*/) {
+  return {"gray", "rgb", "bgr", "rgba", "bgra", "yuv", "yuv444", "yuv422", "yuv420", "nv12"};
+}
+std::vector<std::string> names_of(ColorMatrix /*unused*/) {
+  return {"auto", "bt601", "bt709", "bt2020"};
+}
+std::vector<std::string> names_of(ColorRange /*unused*/) { return {"full", "limited"}; }
+std::vector<std::string> names_of(ThresholdType /*unused*/) {
+  return {"binary", "binary_inv", "trunc", "tozero", "tozero_inv"};
+}
+std::vector<std::string> names_of(Over /*unused*/) { return {"frame", "stack"}; }
+std::vector<std::string> names_of(ColormapName /*unused*/) {
+  return {"viridis", "magma", "inferno", "plasma", "cividis", "turbo", "jet", "hot", "gray"};
+}
 std::vector<std::string> names_of(SampleType /*unused*/) { return {"u8", "u16", "s16", "f32"}; }
 
 template <class T>
@@ -171,15 +255,28 @@ ParameterInfo describe(const Parameter& parameter) {
       parameter.field);
 }
 
-void assign_value(const Parameter& parameter, const SettingValue& value) {
-  if (const auto* text = std::get_if<std::string>(&value)) return assign(parameter, *text);
-  Kernel* const* field = std::get_if<Kernel*>(&parameter.field);
-  require(field != nullptr, "{} must be {}, not an array", parameter.name,
-          describe(parameter).values);
-  **field = std::get<Kernel>(value);
+void assign_value(const Parameter& parameter, const SettingValue& value,
+                  const ImageReader& read_image) {
+  With* const* with = std::get_if<With*>(&parameter.field);
+  Kernel* const* kernel = std::get_if<Kernel*>(&parameter.field);
+  const auto* text = std::get_if<std::string>(&value);
+  if (with != nullptr && text != nullptr && !text->empty() && !Codec<With>::read(*text)) {
+    **with = read_image(*text);
+  } else if (text != nullptr) {
+    assign(parameter, *text);
+  } else if (with != nullptr && std::holds_alternative<Frame>(value)) {
+    **with = std::get<Frame>(value);
+  } else {
+    require(kernel != nullptr && std::holds_alternative<Kernel>(value),
+            "{} must be {}, not an array", parameter.name, describe(parameter).values);
+    **kernel = std::get<Kernel>(value);
+  }
 }
 
 std::optional<SettingValue> value_of(const Parameter& parameter) {
+  if (With* const* with = std::get_if<With*>(&parameter.field)) {
+    if (const auto* frame = std::get_if<Frame>(*with)) return *frame;
+  }
   if (Kernel* const* field = std::get_if<Kernel*>(&parameter.field)) {
     return (*field)->weights.empty() ? std::nullopt : std::optional<SettingValue>(**field);
   }

@@ -16,7 +16,8 @@ void check_type(const std::vector<SampleType>& accepted, SampleType type) {
   std::vector<std::string> names;
   for (const SampleType each : accepted) names.emplace_back(to_string(each));
   fail(ErrorCode::unsupported,
-       "{} samples are not supported; convert the frame to {} first (filter2d's dtype does that)",
+       "{} samples are not supported; convert the frame to {} first, with the convert or stretch "
+       "stage",
        to_string(type), join(names, " or "));
 }
 
@@ -51,16 +52,37 @@ void validate(const Stage& stage) {
 }
 
 LoweredPipeline lower_pipeline(std::span<const Stage> stages, const Format& input,
-                               bool reproducible, const std::optional<Rect>& crop,
-                               std::optional<Layout> layout) {
-  Lowering lowering = lower_stages(stages, {input, reproducible, Held::whole});
-  if (layout) lowering.set_layout(*layout);
-  return std::move(lowering).finish(crop);
+                               bool reproducible, const Occasion& occasion) {
+  const auto lower = [&](std::span<const Shape> past) {
+    Lowering lowering = lower_stages(stages, {input, reproducible, Held::whole, past});
+    if (occasion.layout) lowering.set_layout(*occasion.layout);
+    return std::move(lowering).finish(occasion.crop);
+  };
+  LoweredPipeline first = lower({});
+  return occasion.has_past ? lower(first.memories) : std::move(first);
 }
 
 LoweredPipeline lower_for_bands(std::span<const Stage> stages, const Format& input,
                                 bool reproducible) {
-  return lower_stages(stages, {input, reproducible, Held::in_bands}).finish(std::nullopt);
+  LoweredPipeline lowered =
+      lower_stages(stages, {input, reproducible, Held::in_bands}).finish(std::nullopt);
+  if (!lowered.sides.empty() || !lowered.memories.empty()) {
+    fail(ErrorCode::unsupported,
+         "write, smooth and blend's previous need whole frames in order, not pieces");
+  }
+  return lowered;
+}
+
+bool remembers_frames(const Stage& stage) {
+  if (const auto* blend = std::get_if<Blend>(&stage)) return blend->previous != 0;
+  if (const auto* clahe = std::get_if<Clahe>(&stage)) return clahe->smooth != 0;
+  const auto* equalize = std::get_if<Equalize>(&stage);
+  return equalize != nullptr && equalize->smooth != 0;
+}
+
+bool needs_fitting(const Stage& stage) {
+  const auto* stretch = std::get_if<Stretch>(&stage);
+  return stretch != nullptr && stretch->over == Over::stack && !stretch->limits;
 }
 
 }  // namespace pixlane::ops

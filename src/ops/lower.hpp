@@ -6,7 +6,7 @@
 
 #include <pixlane/frame.hpp>
 #include <pixlane/histogram.hpp>
-#include <pixlane/stages.hpp>
+#include <pixlane/pipeline.hpp>
 
 #include "primitives/graph.hpp"
 
@@ -16,15 +16,28 @@ namespace pixlane::ops {
 void validate(const Stage& stage);
 
 struct LoweredPipeline {
-  Graph graph;  ///< Its inputs and outputs are the frames' planes.
+  /// Its inputs are the frame's planes, and then what the frame before has left to remember. Its
+  /// outputs are the result's planes, those of each side output, and what this frame leaves.
+  Graph graph;
   Format output;
+  std::vector<SideOutput> sides;
+  std::vector<Shape> memories;
 };
 
-/// With `crop`, the output is just that part of the result. `layout` makes it planar or
-/// interleaved. Throws Error if a stage cannot take the format that reaches it.
+/// What tells apart the graphs of one pipeline and one input format.
+struct Occasion {
+  std::optional<Rect> crop = std::nullopt;      ///< The output is just this part of the result.
+  std::optional<Layout> layout = std::nullopt;  ///< The output is planar or interleaved.
+  bool has_past = false;                        ///< A frame has gone before.
+};
+
+/// Throws Error if a stage cannot take the format that reaches it.
 LoweredPipeline lower_pipeline(std::span<const Stage> stages, const Format& input,
-                               bool reproducible, const std::optional<Rect>& crop = std::nullopt,
-                               std::optional<Layout> layout = std::nullopt);
+                               bool reproducible, const Occasion& occasion = {});
+
+bool remembers_frames(const Stage& stage);
+/// Whether it is a Stretch that waits for the limits of a stack.
+bool needs_fitting(const Stage& stage);
 
 /// For a frame that is only ever in memory a band of rows at a time, and so may have more than
 /// max_frame_pixels.

@@ -70,7 +70,9 @@ Histogram collect_histogram(const Format& format, const Bins& bins,
       for (int index = 0; index < slots; ++index) {
         if (counts[index] == 0) continue;
         const int slot =
-            format.type == SampleType::f32 ? index : rule.slot(static_cast<float>(lowest + index));
+            format.type == SampleType::f32
+                ? index
+                : rule.slot(static_cast<float>(lowest + (index >> unused_low_bits(format))));
         if (slot == 0) {
           out.under += counts[index];
         } else if (slot <= bins.count) {

@@ -13,7 +13,7 @@
 namespace pixlane::ops {
 
 /// The text that follows `key=`, or what a file would hold.
-using SettingValue = std::variant<std::string, Kernel>;
+using SettingValue = std::variant<std::string, Kernel, Frame>;
 
 struct Setting {
   std::string key;
@@ -21,7 +21,8 @@ struct Setting {
 };
 
 /// Throws Error, as parse_stage does.
-Stage make_stage(std::string_view name, std::span<const Setting> settings);
+Stage make_stage(std::string_view name, std::span<const Setting> settings,
+                 const ImageReader& read_image);
 
 /// make_stage(name_of(stage), settings_of(stage)) is `stage` again.
 std::string_view name_of(Stage stage);

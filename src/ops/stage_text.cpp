@@ -56,7 +56,8 @@ std::vector<ops::Setting> parse_settings(std::string_view text) {
   return settings;
 }
 
-void assign_settings(const ops::Definition& definition, std::span<const ops::Setting> settings) {
+void assign_settings(const ops::Definition& definition, std::span<const ops::Setting> settings,
+                     const ImageReader& read_image) {
   std::vector<std::string> keys;
   for (const ops::Parameter& parameter : definition.parameters) keys.emplace_back(parameter.name);
   std::vector<bool> given(keys.size());
@@ -65,12 +66,19 @@ void assign_settings(const ops::Definition& definition, std::span<const ops::Set
     require(index < keys.size(), "unknown key {}: {}", quote(key), suggest(key, keys));
     require(!given[index], "{} is given twice", key);
     given[index] = true;
-    ops::assign_value(definition.parameters[index], value);
+    ops::assign_value(definition.parameters[index], value, read_image);
   }
   for (std::size_t index = 0; index < keys.size(); ++index) {
     require(given[index] || definition.parameters[index].need == ops::Need::optional,
             "{} is required", keys[index]);
   }
+}
+
+Frame read_as_kernel(const std::string& path) {
+  const Kernel kernel = Kernel::load(path);
+  Frame frame({kernel.width, kernel.height, 1, SampleType::f32});
+  std::copy(kernel.weights.begin(), kernel.weights.end(), frame.row<float>(0));
+  return frame;
 }
 
 StageInfo describe(Stage stage) {
@@ -85,10 +93,11 @@ StageInfo describe(Stage stage) {
 
 }  // namespace
 
-Stage ops::make_stage(std::string_view name, std::span<const Setting> settings) {
+Stage ops::make_stage(std::string_view name, std::span<const Setting> settings,
+                      const ImageReader& read_image) {
   Stage stage = stage_named(name);
   const Definition definition = define(stage);
-  in_stage(name, [&] { assign_settings(definition, settings); });
+  in_stage(name, [&] { assign_settings(definition, settings, read_image); });
   validate(stage);
   return stage;
 }
@@ -104,7 +113,9 @@ std::vector<ops::Setting> ops::settings_of(Stage stage) {
 
 std::string_view ops::name_of(Stage stage) { return define(stage).name; }
 
-Stage parse_stage(std::string_view word) {
+Stage parse_stage(std::string_view word) { return parse_stage(word, read_as_kernel); }
+
+Stage parse_stage(std::string_view word, const ImageReader& read_image) {
   const std::size_t colon = word.find(':');
   const std::string_view name = word.substr(0, colon);
   stage_named(name);  // A wrong name is reported before wrong settings.
@@ -112,12 +123,17 @@ Stage parse_stage(std::string_view word) {
   if (colon != std::string_view::npos) {
     ops::in_stage(name, [&] { settings = parse_settings(word.substr(colon + 1)); });
   }
-  return ops::make_stage(name, settings);
+  return ops::make_stage(name, settings, read_image);
 }
 
 std::vector<Stage> parse_stages(std::string_view text) {
+  return parse_stages(text, read_as_kernel);
+}
+
+std::vector<Stage> parse_stages(std::string_view text, const ImageReader& read_image) {
   std::vector<Stage> stages;
-  for (const std::string& word : split(text, " \t\r\n")) stages.push_back(parse_stage(word));
+  for (const std::string& word : split(text, " \t\r\n"))
+    stages.push_back(parse_stage(word, read_image));
   return stages;
 }
 

@@ -3,7 +3,9 @@ target_sources(pixlane PRIVATE
   graph.cpp
   reference.cpp
   reference_bilateral.cpp
+  reference_geometry.cpp
   reference_linear.cpp
+  reference_median.cpp
   reference_point.cpp
   reference_tables.cpp
   tables.cpp)

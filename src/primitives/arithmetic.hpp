@@ -67,7 +67,7 @@ inline constexpr std::array<float, 6> exp2_coefficients{
 /// Adding this to a small float rounds it to an integer, which its low bits then hold.
 inline constexpr float rounding_magic = 12582912.0F;
 
-/// 2^t for t in (-126, 0], from operations that give the same bits on every device.
+/// 2^t for |t| under 126, from operations that give the same bits on every device.
 inline float exp2_polynomial(float t) {
   const float shifted = t + rounding_magic;
   const float fraction = t - (shifted - rounding_magic);

@@ -14,7 +14,7 @@ bool accumulates(const Node& node);
 /// The rows of an accumulating node's table that `work` is the first to add to.
 RowRange table_rows_begun(const Node& node, RowRange work);
 
-/// The rows of a table that `work` adds to, if the node accumulates, or else reads.
+/// The rows of an accumulating node's table that `work` adds to.
 RowRange table_rows_used(const Node& node, RowRange work);
 
 /// A kernel is called on ranges of rows below this: its output's rows or, if it accumulates, the
@@ -24,18 +24,26 @@ int work_rows(const Node& node);
 /// The window of a node that reads neighbours, or null.
 const primitives::Window* window_of(const Node& node);
 
-/// The rows of its image inputs that a node reads, before `border` maps them into the image.
+/// The rows of an input, image or table, that a node reads, before `border` maps them into it.
 struct RowsRead {
   RowRange rows;
   Border border = Border::replicate;
 };
-RowsRead rows_read(const Node& node, RowRange work);
+RowsRead rows_read(const Node& node, int input, RowRange work);
+
+/// Whether an output row may come from rows far from its own number, or from another plane's. Such
+/// a node's result cannot take the memory of what it is made from.
+bool moves_rows(const Node& node);
+bool moves_rows(const Graph& graph);
+
+/// Whether each output row reads every row of the input.
+bool transposes(const Node& node);
 
 /// How far from an output pixel a graph reads, in either direction.
 struct Reach {
   int x = 0;
   int y = 0;
-  bool whole_frame = false;  ///< A table or a wrapping border depends on distant pixels.
+  bool whole_frame = false;  ///< A table, a wrapping border or a move depends on distant pixels.
 };
 Reach reach_of(const Graph& graph);
 

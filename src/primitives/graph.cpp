@@ -28,6 +28,12 @@ Shape table_shape(const Primitive& primitive, const Shape& input) {
   if (const auto* counts = std::get_if<TileCounts>(&primitive)) {
     return tile_table(counts->grid, sizeof(std::uint32_t));
   }
+  if (const auto* smooth = std::get_if<SmoothTable>(&primitive)) {
+    return table_of(input.height,
+                    input.width / sample_bytes(smooth->from) * sample_bytes(smooth->to));
+  }
+  if (std::holds_alternative<Percentiles>(primitive))
+    return table_of(1, sizeof(Percentiles::Limits));
   const auto& tables = std::get<ClaheTables>(primitive);
   return tile_table(tables.grid, sample_bytes(tables.type));
 }
@@ -39,9 +45,12 @@ ValueId Graph::add_input(const Shape& shape) {
   return input_count_++;
 }
 
-ValueId Graph::add_image(Primitive primitive, std::vector<ValueId> inputs, Shape shape) {
-  Node node{std::move(primitive), std::move(inputs), {}, value_count(), shape};
+ValueId Graph::add_image(Primitive primitive, std::vector<ValueId> inputs, Shape shape,
+                         std::vector<Constant> constants) {
+  Node node{std::move(primitive), std::move(inputs), {}, value_count(), shape,
+            std::move(constants)};
   for (const ValueId input : node.inputs) node.input_shapes.push_back(shapes_[input]);
+  for (const Constant& each : node.constants) node.input_shapes.push_back(each.plane.shape);
   shapes_.push_back(shape);
   nodes_.push_back(std::move(node));
   return nodes_.back().output;
@@ -69,11 +78,23 @@ std::string node_name(const Node& node) {
                                     "bilateral_float", "luma",          "add_luma",
                                     "premultiply",     "unpremultiply", "histogram",
                                     "equalize_table",  "lookup",        "tile_counts",
-                                    "clahe_tables",    "clahe_blend"};
+                                    "clahe_tables",    "clahe_blend",   "smooth_table",
+                                    "percentiles",     "formula",       "mix",
+                                    "median",          "gather",        "resample"};
   static_assert(names.size() == std::variant_size_v<Primitive>);
   const char* name = names[node.primitive.index()];
   if (reads_table(node, 0)) return name;
   return fmt::format("{}_{}", name, to_string(node.input_shapes[0].type));
+}
+
+Constant make_table(std::size_t bytes) {
+  const auto owned = std::make_shared<OwnedHostPlane>(table_of(1, bytes));
+  return {owned->plane, owned};
+}
+
+bool is_uniform_lookup(const Node& node) {
+  const auto* lookup = node.as<Lookup>();
+  return lookup != nullptr && lookup->columns == 1 && node.input_shapes[0] == node.shape;
 }
 
 bool is_plain_copy(const Node& node) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
+
+#include <pixlane/frame.hpp>
 
 #include "core/plane.hpp"
 #include "primitives/primitives.hpp"
@@ -13,14 +16,23 @@ using ValueId = int;
 
 inline constexpr int max_node_inputs = 4;
 
+/// An image or a table that is the same for every frame.
+struct Constant {
+  HostPlane plane;  ///< For CUDA memory, `data` is a device pointer.
+  std::shared_ptr<const void> owner;
+  Memory memory = {};
+};
+
 /// One use of a primitive. A table is shaped as a u8 plane whose rows follow each other with no
 /// padding and start on an 8-byte boundary.
 struct Node {
   primitives::Primitive primitive;
   std::vector<ValueId> inputs;
-  std::vector<Shape> input_shapes;
+  std::vector<Shape> input_shapes;  ///< Of the inputs, and then of the constants.
   ValueId output = 0;
   Shape shape;
+  /// Kernels get these, whole, after the inputs, and cannot tell them apart.
+  std::vector<Constant> constants = {};
 
   template <class P>
   const P* as() const {
@@ -33,7 +45,8 @@ class Graph {
  public:
   /// All inputs are added before the first node.
   ValueId add_input(const Shape& shape);
-  ValueId add_image(primitives::Primitive primitive, std::vector<ValueId> inputs, Shape shape);
+  ValueId add_image(primitives::Primitive primitive, std::vector<ValueId> inputs, Shape shape,
+                    std::vector<Constant> constants = {});
   /// For the primitives that make tables, whose size follows from their parameters.
   ValueId add_table(primitives::Primitive primitive, std::vector<ValueId> inputs);
   /// Every output is the result of a node of its own: an input or a repeated value is copied.
@@ -68,6 +81,12 @@ std::vector<std::string> names_of(const Graph& graph, const Kernels& kernels) {
   }
   return names;
 }
+
+/// A constant table of `bytes` bytes, which the caller then fills.
+Constant make_table(std::size_t bytes);
+
+/// A Lookup that treats all samples alike, and keeps their type.
+bool is_uniform_lookup(const Node& node);
 
 /// A Shuffle that repeats its one input unchanged.
 bool is_plain_copy(const Node& node);

@@ -11,7 +11,8 @@
 #include <variant>
 #include <vector>
 
-#include <pixlane/stages.hpp>
+#include <pixlane/format.hpp>
+#include <pixlane/stages/parameters.hpp>
 
 namespace pixlane::primitives {
 
@@ -174,8 +175,12 @@ struct EqualizeTable {
   Levels levels;
 };
 
-/// Inputs: one u8 or u16 channel, and a table with an entry of that type for each of its values.
-struct Lookup {};
+/// Inputs: a u8 or u16 image, and a table of the output's type, [value][column], with a row for
+/// each value of the image's type. Output channel c takes column c, or the only one, at the value
+/// of the image's channel c, or of its only one.
+struct Lookup {
+  int columns = 1;
+};
 
 /// CLAHE's grid. The tiles may pass the right and bottom edges, where reflect101 supplies samples.
 struct TileGrid {
@@ -213,9 +218,118 @@ struct ClaheBlend {
   float inverse_tile_height = 1;
 };
 
+/// From a table whose entries are of type `from` to one of type `to`. Each entry t becomes
+/// fma(keep, p - t, t), where p is that entry of a second, f32 table, or stays t if there is none;
+/// stored.
+struct SmoothTable {
+  SampleType from = SampleType::u8;
+  SampleType to = SampleType::f32;
+  float keep = 0;
+};
+
+/// Finds two ranks in a Histogram of integers, summed over its first `channels`. A rank is
+/// percentile_rank (formula.hpp) of the total count. It makes a table that holds one Limits.
+///
+/// f32 takes two rounds over the 16-bit halves of float_key. The coarse round leaves slot 65535 out
+/// of the total. The fine round's inputs are a Histogram of Formula's `key_low` for each limit, and
+/// the coarse round's table, whose ranks it finds again.
+struct Percentiles {
+  enum class Round { only, coarse, fine };
+  struct Limits {
+    std::array<float, 2> values;  ///< A slot plus `lowest`; after the fine round, a sample.
+    std::array<std::uint64_t, 2> ranks;
+  };
+
+  Round round = Round::only;
+  std::array<std::uint32_t, 2> millionths{};  ///< Of the samples that lie below each limit.
+  int channels = 1;
+  int lowest = 0;  ///< The value of slot 0.
+};
+
+/// Arithmetic on single samples. v starts as the sample of the first input, in f32, goes through
+/// the steps (apply_step in formula.hpp), and is stored. Every image has the output's size and
+/// channels, and any type.
+struct Formula {
+  static constexpr int max_steps = 16;
+
+  /// With w the sample of input `operand`, and c the channel:
+  enum class Op {
+    scale,      ///< fma(v, a[c], b[c])
+    mix,        ///< fma(w, a[1], fma(v, a[0], a[2]))
+    multiply,   ///< v * w * a[0]
+    divide,     ///< v * a[0] / w; or 0 where w is 0, unless a[1] is 0
+    threshold,  ///< If v > a[0], a[1], and else a[2]; but v itself where b[1] or b[2] is not 0.
+    round,      ///< As if stored as an integer with the levels a[0] and a[1].
+    power,      ///< power_polynomial(v, a[0])
+    stretch,    ///< From the Limits in table `operand` to the span from a[0] to a[1], clamped.
+    key_high,   ///< The high half of float_key(v).
+    key_low,    ///< float_key(v) less 65536 times the Limits' value a[0], clamped to 16 bits.
+  };
+
+  struct Step {
+    Op op = Op::scale;
+    int operand = 0;
+    std::array<float, 4> a{};
+    std::array<float, 4> b{};
+
+    bool reads_image() const { return op == Op::mix || op == Op::multiply || op == Op::divide; }
+    bool reads_limits() const { return op == Op::stretch || op == Op::key_low; }
+  };
+
+  std::vector<Step> steps;
+  Levels levels;
+};
+
+/// A colour matrix, from 1 to 3 inputs of one type to 1 to 3 channels of any type. Output channel c
+/// is, in order from `offsets[c]`, the sum over k of weights[c][k] * source k; stored.
+///
+/// Chroma has one sample for each block of `step_x` by `step_y` pixels. Without `gathers`, the
+/// inputs after the first are such planes, and a pixel takes its block's sample. With it, the
+/// output is one, and a source is the f32 sum over the block, row by row; a block that passes the
+/// edge repeats the last pixel.
+struct Mix {
+  std::array<Shuffle::Source, 3> sources{{{0, 0}, {0, 1}, {0, 2}}};
+  std::array<std::array<float, 3>, 3> weights{};
+  std::array<float, 3> offsets{};
+  int step_x = 1;  ///< 1 or 2.
+  int step_y = 1;
+  bool gathers = false;
+  Levels levels;
+};
+
+/// Each channel's median in a centred window of 3x3 or 5x5, for any type. NaN counts as +infinity.
+struct WindowMedian {
+  Window window;
+};
+
+/// Output (x, y) is the input's pixel (x_sources[x], y_sources[y]), or `fill` where either is -1.
+/// With `transposes` it is the pixel (y_sources[y], x_sources[x]). Flips, turns, pads and picks.
+struct Gather {
+  std::vector<int> x_sources;
+  std::vector<int> y_sources;
+  bool transposes = false;
+  std::array<float, 4> fill{};  ///< Values of the image's type.
+};
+
+/// A change of size, for any type: each column in order from 0, top to bottom; then those sums in
+/// order from 0, left to right; stored.
+struct Resample {
+  /// Output i weighs the `taps` inputs from `first[i]`, which all exist. `first` never falls.
+  struct Axis {
+    int taps = 1;
+    std::vector<int> first;
+    std::vector<float> weights;  ///< [output][tap]. None is negative, and an output's sum to 1.
+  };
+
+  Axis x;
+  Axis y;
+  Levels levels;
+};
+
 using Primitive =
     std::variant<Shuffle, FixedSeparable, FloatSeparable, FixedDense, FloatDense, FixedBilateral,
                  FloatBilateral, Luma, AddLuma, Premultiply, Unpremultiply, Histogram,
-                 EqualizeTable, Lookup, TileCounts, ClaheTables, ClaheBlend>;
+                 EqualizeTable, Lookup, TileCounts, ClaheTables, ClaheBlend, SmoothTable,
+                 Percentiles, Formula, Mix, WindowMedian, Gather, Resample>;
 
 }  // namespace pixlane::primitives

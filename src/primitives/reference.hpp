@@ -38,4 +38,13 @@ void apply(const primitives::TileCounts& counts, const Call& call);
 void apply(const primitives::ClaheTables& tables, const Call& call);
 void apply(const primitives::ClaheBlend& blend, const Call& call);
 
+void apply(const primitives::SmoothTable& smooth, const Call& call);
+void apply(const primitives::Percentiles& percentiles, const Call& call);
+
+void apply(const primitives::Formula& formula, const Call& call);
+void apply(const primitives::Mix& mix, const Call& call);
+void apply(const primitives::WindowMedian& median, const Call& call);
+void apply(const primitives::Gather& gather, const Call& call);
+void apply(const primitives::Resample& resample, const Call& call);
+
 }  // namespace pixlane::reference

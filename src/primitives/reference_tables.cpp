@@ -4,6 +4,7 @@
 
 #include "core/border.hpp"
 #include "primitives/arithmetic.hpp"
+#include "primitives/formula.hpp"
 #include "primitives/reference.hpp"
 #include "primitives/reference_rows.hpp"
 
@@ -17,8 +18,8 @@ int bin_of(float sample, Levels levels) {
 }
 
 float table_entry(const HostPlane& table, SampleType type, int row, int index) {
-  return type == SampleType::u8 ? static_cast<float>(table.row<std::uint8_t>(row)[index])
-                                : static_cast<float>(table.row<std::uint16_t>(row)[index]);
+  return with_sample_type(
+      type, [&](auto entry) { return static_cast<float>(table.row<decltype(entry)>(row)[index]); });
 }
 
 /// A table's bytes, seen as rows of `type`.
@@ -103,13 +104,61 @@ void apply(const primitives::EqualizeTable& equalize, const Call& call) {
   store_row(table, as_plane_of(equalize.type, call.output), 0);
 }
 
-void apply(const primitives::Lookup& /*lookup*/, const Call& call) {
+void apply(const primitives::Lookup& lookup, const Call& call) {
+  const Shape& shape = call.output.shape;
+  const int channels = call.inputs[0].shape.channels;
+  Row found(shape.row_samples());
   for (int y = call.rows.begin; y < call.rows.end; ++y) {
-    Row row = load_row(call.inputs[0], y);
-    for (float& sample : row) {
-      sample = table_entry(call.inputs[1], call.output.shape.type, 0, static_cast<int>(sample));
+    const Row row = load_row(call.inputs[0], y);
+    for (int x = 0; x < shape.width; ++x) {
+      for (int c = 0; c < shape.channels; ++c) {
+        const auto value = static_cast<int>(row[x * channels + std::min(c, channels - 1)]);
+        found[x * shape.channels + c] =
+            table_entry(call.inputs[1], shape.type, 0,
+                        value * lookup.columns + std::min(c, lookup.columns - 1));
+      }
     }
-    store_row(row, call.output, y);
+    store_row(found, call.output, y);
+  }
+}
+
+void apply(const primitives::SmoothTable& smooth, const Call& call) {
+  for (int y = call.rows.begin; y < call.rows.end; ++y) {
+    Row row = load_row(as_plane_of(smooth.from, call.inputs[0]), y);
+    for (std::size_t i = 0; call.inputs.size() > 1 && i < row.size(); ++i) {
+      row[i] = std::fma(smooth.keep, call.inputs[1].row<float>(y)[i] - row[i], row[i]);
+    }
+    store_row(row, as_plane_of(smooth.to, call.output), y);
+  }
+}
+
+void apply(const primitives::Percentiles& percentiles, const Call& call) {
+  using Round = primitives::Percentiles::Round;
+  auto& limits = *call.output.row<primitives::Percentiles::Limits>(0);
+  for (int limit = 0; limit < 2; ++limit) {
+    const HostPlane& counts = call.inputs[percentiles.round == Round::fine ? limit : 0];
+    std::vector<std::uint64_t> running(counts.shape.width / sizeof(std::uint64_t) -
+                                       (percentiles.round == Round::coarse ? 1 : 0));
+    for (int channel = 0; channel < percentiles.channels; ++channel) {
+      std::transform(running.begin(), running.end(), counts.row<std::uint64_t>(channel),
+                     running.begin(), std::plus{});
+    }
+    std::partial_sum(running.begin(), running.end(), running.begin());
+    const auto slot_of = [&](std::uint64_t rank) {
+      return static_cast<std::uint32_t>(std::upper_bound(running.begin(), running.end() - 1, rank) -
+                                        running.begin());
+    };
+    if (percentiles.round == Round::fine) {
+      const auto& coarse = *call.inputs[2].row<primitives::Percentiles::Limits>(0);
+      limits.ranks[limit] = coarse.ranks[limit];
+      limits.values[limit] = primitives::float_of_key(
+          static_cast<std::uint32_t>(coarse.values[limit]) << 16 | slot_of(coarse.ranks[limit]));
+    } else {
+      limits.ranks[limit] =
+          primitives::percentile_rank(running.back(), percentiles.millionths[limit]);
+      limits.values[limit] =
+          static_cast<float>(static_cast<int>(slot_of(limits.ranks[limit])) + percentiles.lowest);
+    }
   }
 }
 

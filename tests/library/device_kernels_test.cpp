@@ -75,6 +75,7 @@ class DeviceKernels : public DeviceTest {
     for (const Node& node : graph.nodes()) {
       std::vector<HostPlane> inputs;
       for (const ValueId input : node.inputs) inputs.push_back(values[input]);
+      for (const Constant& constant : node.constants) inputs.push_back(constant.plane);
       values.push_back(results.emplace_back(node.shape).plane);
       std::memset(values.back().data, 0, node.shape.bytes());
       reference::run(node, inputs, values.back(), {0, work_rows(node)});
@@ -107,12 +108,12 @@ class DeviceKernels : public DeviceTest {
     const int rows = work_rows(node);
     for (int top = 0; top < rows;) {
       const RowRange work{top, std::min(rows, top + random_.between(1 + rows / 4, 2 * rows))};
-      const RowsRead read = rows_read(node, work);
       for (int index = 0; index < std::ssize(inputs); ++index) {
+        const RowsRead read = rows_read(node, index, work);
         const int height = inputs[index].shape.height;
-        const RowRange wanted = reads_table(node, index) ? RowRange{0, height} : read.rows;
+
         sources[index].clear();
-        for (int y = wanted.begin; y < wanted.end; ++y) {
+        for (int y = read.rows.begin; y < read.rows.end; ++y) {
           const int source = border_index(y, height, read.border);
           if (source >= 0) copy_rows(inputs[index], sources[index].host, {source, source + 1});
         }
@@ -132,7 +133,8 @@ RUN_ON(gpu_implementations, DeviceKernels);
 
 TEST_P(DeviceKernels, Filters) {
   for (const Family family :
-       {Family::gaussian, Family::dense, Family::separable, Family::bilateral, Family::contrast}) {
+       {Family::gaussian, Family::dense, Family::separable, Family::bilateral, Family::contrast,
+        Family::median, Family::geometry, Family::point, Family::color, Family::branches}) {
     for (int index = 0; index < 60 && !HasFailure(); ++index) {
       const RandomCase test = random_case(family, random_);
       SCOPED_TRACE(test.description);

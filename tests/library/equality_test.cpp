@@ -38,6 +38,12 @@ TEST_P(Equality, Bilateral) { check(Family::bilateral, 200); }
 TEST_P(Equality, Contrast) { check(Family::contrast, 120); }
 TEST_P(Equality, Chains) { check(Family::chain, 50); }
 
+TEST_P(Equality, Median) { check(Family::median, 60); }
+TEST_P(Equality, Geometry) { check(Family::geometry, 200); }
+TEST_P(Equality, Point) { check(Family::point, 200); }
+TEST_P(Equality, Color) { check(Family::color, 150); }
+TEST_P(Equality, Branches) { check(Family::branches, 120); }
+
 TEST_P(Equality, Histograms) {
   using enum SampleType;
   Random random;

@@ -6,6 +6,8 @@
 #include <limits>
 #include <numeric>
 
+#include "library/random_stages.hpp"
+
 namespace pixlane::test {
 namespace {
 
@@ -188,6 +190,7 @@ RandomCase random_case(Family family, Random& random) {
   if (family == Family::bilateral) format = random_format(random, {u8, u8, u8, u16, f32});
   if (family == Family::contrast) format = random_format(random, {u8, u8, u16});
   if (family == Family::chain) format = random_chain_format(random);
+  if (family > Family::chain) format = random_stage_format(random);
   const Pixels pixels =
       random.pick({Pixels::noise, Pixels::noise, Pixels::smooth, Pixels::extremes, Pixels::flat});
   RandomCase test{to_string(format) + ": ", {}, random_frame(format, random, pixels)};
@@ -198,6 +201,7 @@ RandomCase random_case(Family family, Random& random) {
   if (family == Family::bilateral) add_bilateral(test, random);
   if (family == Family::contrast) add_contrast(test, random);
   if (family == Family::chain) add_chain(test, random);
+  if (family > Family::chain) add_stages(family, test, random);
   return test;
 }
 

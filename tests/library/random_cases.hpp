@@ -16,7 +16,19 @@ struct RandomCase {
   Frame input;
 };
 
-enum class Family { gaussian, dense, separable, bilateral, contrast, chain };
+enum class Family {
+  gaussian,
+  dense,
+  separable,
+  bilateral,
+  contrast,
+  chain,
+  median,
+  geometry,
+  point,
+  color,
+  branches
+};
 
 RandomCase random_case(Family family, Random& random);
 

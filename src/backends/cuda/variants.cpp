@@ -71,7 +71,7 @@ std::optional<Variant> word_variant(const Node& node) {
                   .row_units = node.shape.width};
   if (node.as<Luma>() != nullptr) variant.kernel = words::luma_kernel(channels);
   if (node.as<AddLuma>() != nullptr) variant.kernel = words::add_luma_kernel(channels);
-  if (node.as<Lookup>() != nullptr) variant.kernel = words::lookup_kernel();
+  if (is_uniform_lookup(node) && channels == 1) variant.kernel = words::lookup_kernel();
   if (node.as<ClaheBlend>() != nullptr) variant.kernel = words::clahe_blend_kernel();
   if (const auto* counts = node.as<TileCounts>()) {
     const TileGrid& grid = counts->grid;

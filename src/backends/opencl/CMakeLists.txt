@@ -8,6 +8,8 @@ set(program_parts
   ${portable}/bodies/point.cl
   ${portable}/bodies/linear.cl
   ${portable}/bodies/bilateral.cl
+  ${portable}/bodies/median.cl
+  ${portable}/bodies/geometry.cl
   ${portable}/bodies/counting.cl
   ${portable}/bodies/contrast.cl)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${program_parts})

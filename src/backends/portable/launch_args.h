@@ -12,6 +12,29 @@ enum {
 enum { type_u8, type_u16, type_s16, type_f32 };
 enum { border_reflect101, border_reflect, border_replicate, border_wrap, border_constant };
 
+// These follow primitives::Formula::Op and Percentiles::Round.
+enum {
+  op_scale,
+  op_mix,
+  op_multiply,
+  op_divide,
+  op_threshold,
+  op_round,
+  op_power,
+  op_stretch,
+  op_key_high,
+  op_key_low
+};
+enum { round_only, round_coarse, round_fine };
+
+// As primitives::Formula::Step.
+struct StepArgs {
+  int op;
+  int operand;
+  float a[4];
+  float b[4];
+};
+
 struct PlaneArgs {
   i64 offset;
   i64 stride;
@@ -55,8 +78,13 @@ struct LaunchArgs {
   int top;
   int bias;
   int shift;
-  int flag;  // FloatBilateral's alpha, Unpremultiply's ties_up, or that a Histogram has a mask.
+  // A Histogram's mask, a SmoothTable's second input, Percentiles' round, or the primitive's bool.
+  int flag;
   int edge_count;
+  int count;   // Of steps, of a Lookup's columns, or of the channels that Percentiles sums.
+  int step_x;  // Of a Mix; for a Resample, its taps.
+  int step_y;
+  int entry_type;  // Of the table that a SmoothTable reads.
   int bin_group;
   u32 limit;
   float delta;
@@ -85,6 +113,14 @@ struct LaunchArgs {
   X(lookup)                        \
   X(tile_counts)                   \
   X(clahe_tables)                  \
-  X(clahe_blend)
+  X(clahe_blend)                   \
+  X(smooth_table)                  \
+  X(percentiles)                   \
+  X(formula)                       \
+  X(mix)                           \
+  X(median)                        \
+  X(gather)                        \
+  X(resample_columns)              \
+  X(resample_rows)
 
 #endif

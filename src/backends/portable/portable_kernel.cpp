@@ -15,6 +15,9 @@ int items_per_row(Item item, const LaunchArgs& args) {
       return args.output.width * args.output.channels;
     case Item::table_word:
       return args.output.width / 4;
+    case Item::table_entry:
+      return args.output.width /
+             static_cast<int>(sample_bytes(static_cast<SampleType>(args.output.type)));
     case Item::sample_column:
       return args.inputs[0].width * args.inputs[0].channels;
     case Item::padded_column:

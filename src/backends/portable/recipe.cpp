@@ -13,6 +13,10 @@ using namespace primitives;
 static_assert(static_cast<int>(SampleType::f32) == type_f32 &&
               static_cast<int>(Border::constant) == border_constant);
 
+static_assert(static_cast<int>(Formula::Op::key_low) == op_key_low &&
+              sizeof(Formula::Step) == sizeof(StepArgs) &&
+              static_cast<int>(Percentiles::Round::fine) == round_fine);
+
 /// Fills in a recipe from each kind of primitive.
 class RecipeWriter {
  public:
@@ -20,10 +24,7 @@ class RecipeWriter {
 
   void operator()(const Shuffle& shuffle) {
     use(Body::shuffle, Item::pixel);
-    for (int c = 0; c < 4; ++c) {
-      args_.source_input[c] = shuffle.sources[c].input;
-      args_.source_channel[c] = shuffle.sources[c].channel;
-    }
+    set_sources(shuffle.sources);
     args_.left = shuffle.left;
     args_.top = shuffle.top;
   }
@@ -83,7 +84,10 @@ class RecipeWriter {
     recipe_.entry_type = equalize.type;
     set_grid({.levels = equalize.levels});
   }
-  void operator()(const Lookup& /*lookup*/) { use(Body::lookup, Item::pixel); }
+  void operator()(const Lookup& lookup) {
+    use(Body::lookup, Item::pixel);
+    args_.count = lookup.columns;
+  }
   void operator()(const TileCounts& counts) {
     use(Body::tile_counts, Item::padded_column);
     set_grid(counts.grid);
@@ -103,6 +107,48 @@ class RecipeWriter {
     set_grid(blend.grid);
   }
 
+  void operator()(const SmoothTable& smooth) {
+    use(Body::smooth_table, Item::table_entry);
+    recipe_.entry_type = smooth.to;
+    args_.entry_type = static_cast<int>(smooth.from);
+    args_.scale = smooth.keep;
+    set_levels(levels_of(smooth.to));
+  }
+  void operator()(const Percentiles& percentiles) {
+    use(Body::percentiles, Item::table_part, percentiles.millionths);
+    set_grid({.levels = {percentiles.lowest}});
+    args_.flag = static_cast<int>(percentiles.round);
+    args_.count = percentiles.channels;
+  }
+  void operator()(const Formula& formula) {
+    use(Body::formula, Item::sample, formula.steps);
+    args_.count = static_cast<int>(formula.steps.size());
+    set_levels(formula.levels);
+  }
+  void operator()(const Mix& mix) {
+    use(Body::mix, Item::pixel, mix.weights, mix.offsets);
+    set_sources(mix.sources);
+    args_.step_x = mix.step_x;
+    args_.step_y = mix.step_y;
+    args_.flag = mix.gathers ? 1 : 0;
+    set_levels(mix.levels);
+  }
+  void operator()(const WindowMedian& /*median*/) { use(Body::median, Item::sample); }
+  void operator()(const Gather& gather) {
+    use(Body::gather, Item::pixel, gather.fill, gather.x_sources, gather.y_sources);
+    args_.flag = gather.transposes ? 1 : 0;
+  }
+  void operator()(const Resample& resample) {
+    const Resample::Axis& x = resample.x;
+    const Resample::Axis& y = resample.y;
+    use(Body::resample_rows, Item::sample, y.first, y.weights, x.first, x.weights);
+    recipe_.columns_body = Body::resample_columns;
+    args_.step_x = x.taps;
+    args_.step_y = y.taps;
+    args_.count = static_cast<int>(y.first.size());
+    set_levels(resample.levels);
+  }
+
   void set_levels(Levels levels) {
     args_.lowest = levels.lowest;
     args_.highest = levels.highest;
@@ -118,6 +164,13 @@ class RecipeWriter {
 
   void append(std::span<const std::byte> bytes) {
     recipe_.weights.insert(recipe_.weights.end(), bytes.begin(), bytes.end());
+  }
+
+  void set_sources(std::span<const Shuffle::Source> sources) {
+    for (std::size_t c = 0; c < sources.size(); ++c) {
+      args_.source_input[c] = sources[c].input;
+      args_.source_channel[c] = sources[c].channel;
+    }
   }
 
   void set_grid(const TileGrid& grid) {
@@ -149,7 +202,9 @@ Recipe recipe_for(const Node& node) {
                           static_cast<int>(window->border),
                           window->fill};
   }
-  if (node.as<Histogram>() != nullptr) recipe.args.flag = node.inputs.size() > 1 ? 1 : 0;
+  if (node.as<Histogram>() != nullptr || node.as<SmoothTable>() != nullptr) {
+    recipe.args.flag = node.inputs.size() > 1 ? 1 : 0;
+  }
   std::visit(writer, node.primitive);
   return recipe;
 }

@@ -14,6 +14,7 @@ enum class Item {
   pixel,
   sample,
   table_word,
+  table_entry,
   sample_column,  ///< Of `counted_rows` rows, as is the next.
   padded_column,  ///< Of CLAHE's padded image.
   table_part,     ///< Its work-group makes one table.

@@ -5,7 +5,7 @@
 
 #include "core/fail.hpp"
 #include "ops/definition.hpp"
-#include "ops/lowering.hpp"
+#include "ops/point.hpp"
 
 namespace pixlane::ops {
 namespace {
@@ -20,6 +20,7 @@ void check(const Clahe& stage) {
     require(tiles >= 1 && tiles <= max_tiles, "tiles must be 1 to {}, not {}", max_tiles, tiles);
   }
   check_bits(stage.bits);
+  check_share("smooth", stage.smooth);
 }
 
 primitives::TileGrid grid_for(Pair<int> tiles, const Part& part) {
@@ -32,7 +33,8 @@ primitives::TileGrid grid_for(Pair<int> tiles, const Part& part) {
           part.shape.height / tiles.y + padding, part.levels};
 }
 
-ValueId clahe(const Clahe& stage, Graph& graph, const Part& part) {
+ValueId clahe(const Clahe& stage, Lowering& lowering, const Part& part) {
+  Graph& graph = lowering.graph();
   const primitives::TileGrid grid = grid_for(stage.tiles, part);
   const double area = static_cast<double>(grid.tile_width) * grid.tile_height;
   require(area <= std::numeric_limits<std::int32_t>::max(),
@@ -49,7 +51,9 @@ ValueId clahe(const Clahe& stage, Graph& graph, const Part& part) {
   const primitives::ClaheBlend blend{grid, 1 / static_cast<float>(grid.tile_width),
                                      1 / static_cast<float>(grid.tile_height)};
   const ValueId counts = graph.add_table(primitives::TileCounts{grid}, {part.value});
-  return graph.add_image(blend, {part.value, graph.add_table(tables, {counts})}, part.shape);
+  const ValueId smoothed =
+      smooth_over_time(lowering, graph.add_table(tables, {counts}), part.shape.type, stage.smooth);
+  return graph.add_image(blend, {part.value, smoothed}, part.shape);
 }
 
 }  // namespace
@@ -63,12 +67,13 @@ Definition define(Clahe& stage) {
                       "The most that a level may count, in multiples of the mean; 0 is no limit."},
                      {"tiles", &stage.tiles, "How many tiles across (X) and down (Y)."},
                      bits_parameter(stage.bits),
-                     on_parameter(stage.on)},
+                     on_parameter(stage.on),
+                     smooth_parameter(stage.smooth)},
       .check = [&stage] { check(stage); },
       .lower =
           [&stage](Lowering& lowering) {
             lowering.filter_channels(stage.on, stage.bits, [&](const Part& part) {
-              return clahe(stage, lowering.graph(), part);
+              return clahe(stage, lowering, part);
             });
           },
   };

@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "ops/definition.hpp"
 #include "ops/linear.hpp"
+#include "ops/point.hpp"
 #include "primitives/tables.hpp"
 
 namespace pixlane::ops {
@@ -82,6 +83,21 @@ ValueId blur(const Gaussian& stage, Lowering& lowering, const Part& part) {
       {part.value}, part.shape);
 }
 
+void check_blur(const Gaussian& stage) {
+  check_axis(stage.ksize.x, stage.sigma.x);
+  check_axis(stage.ksize.y, sigma_of(stage).y);
+}
+
+Gaussian blur_of(const Unsharp& stage) { return {stage.sigma, stage.ksize, stage.border}; }
+
+ValueId sharpen(const Unsharp& stage, Lowering& lowering, const Part& part) {
+  const ValueId sharp =
+      add_formula(lowering.graph(), part.value, {mix_step(1 + stage.amount, -stage.amount)}, part,
+                  blur(blur_of(stage), lowering, part));
+  const int last = part.shape.channels - 1;
+  return part.alpha ? lowering.with_channel(sharp, last, part.value, last) : sharp;
+}
+
 }  // namespace
 
 Definition define(Gaussian& stage) {
@@ -95,15 +111,35 @@ Definition define(Gaussian& stage) {
                       "The window's size, which is odd; 0 takes it from sigma."},
                      border_parameter(stage.border),
                      on_parameter(stage.on)},
-      .check =
-          [&stage] {
-            check_axis(stage.ksize.x, stage.sigma.x);
-            check_axis(stage.ksize.y, sigma_of(stage).y);
-          },
+      .check = [&stage] { check_blur(stage); },
       .lower =
           [&stage](Lowering& lowering) {
             lowering.filter_planes(stage.on,
                                    [&](const Part& part) { return blur(stage, lowering, part); });
+          },
+  };
+}
+
+Definition define(Unsharp& stage) {
+  return {
+      .name = "unsharp",
+      .summary = "Sharpening: adds the difference between the image and its Gaussian blur.",
+      .types = all_sample_types(),
+      .parameters = {{"sigma", &stage.sigma, "The blur's standard deviation in pixels."},
+                     {"amount", &stage.amount, "How many times the difference is added."},
+                     {"ksize", &stage.ksize,
+                      "The blur's window, which is odd; 0 takes it from sigma."},
+                     border_parameter(stage.border),
+                     on_parameter(stage.on)},
+      .check =
+          [&stage] {
+            check_blur(blur_of(stage));
+            as_float("amount", stage.amount);
+          },
+      .lower =
+          [&stage](Lowering& lowering) {
+            lowering.filter_planes(
+                stage.on, [&](const Part& part) { return sharpen(stage, lowering, part); });
           },
   };
 }

@@ -22,7 +22,7 @@ class LookupKernel final : public SimdKernel {
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& /*scratch*/) const override {
     const T* entries = inputs[1].row<T>(0);
-    const int width = output.shape.width;
+    const int width = output.shape.row_samples();
     if (sizeof(T) == 1 && width >= group_bytes) {
       return shuffle_rows(inputs[0], inputs[1].row<std::uint8_t>(0), output, rows);
     }
@@ -37,7 +37,7 @@ class LookupKernel final : public SimdKernel {
   static void shuffle_rows(const HostPlane& input, const std::uint8_t* entries,
                            const HostPlane& output, RowRange rows) {
     const ByteTable table(entries);
-    const int width = output.shape.width;
+    const int width = output.shape.row_samples();
     for (int y = rows.begin; y < rows.end; ++y) {
       const auto* in = input.row<std::uint8_t>(y);
       auto* out = output.row<std::uint8_t>(y);

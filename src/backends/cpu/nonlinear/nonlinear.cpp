@@ -32,7 +32,7 @@ std::unique_ptr<HostKernel> make_for_target(const Node& node) {
   if (node.as<FloatBilateral>()) return std::make_unique<FloatBilateralKernel>(node);
   if (node.as<Histogram>()) return make_histogram(node);
   if (node.as<TileCounts>()) return make_for_depth<TileCountsKernel>(node, type);
-  if (node.as<Lookup>()) return make_for_depth<LookupKernel>(node, type);
+  if (is_uniform_lookup(node)) return make_for_depth<LookupKernel>(node, type);
   if (node.as<ClaheBlend>()) return make_for_depth<ClaheBlendKernel>(node, type);
   if (const auto* table = node.as<EqualizeTable>()) {
     return make_for_depth<EqualizeTableKernel>(node, table->type);

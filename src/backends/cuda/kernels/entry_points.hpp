@@ -26,7 +26,7 @@ struct Tiling {
 struct TunedArgs {
   portable::LaunchArgs args;
   Tiling tiling;
-  std::uint8_t* inputs[3];
+  std::uint8_t* inputs[4];
   std::uint8_t* output;
   std::uint8_t* weights;
   std::uint32_t epoch;  ///< Changes with each launch that starts at row 0.

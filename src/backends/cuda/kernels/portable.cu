@@ -6,7 +6,9 @@ namespace {
 #include "backends/portable/bodies/bilateral.cl"
 #include "backends/portable/bodies/contrast.cl"
 #include "backends/portable/bodies/counting.cl"
+#include "backends/portable/bodies/geometry.cl"
 #include "backends/portable/bodies/linear.cl"
+#include "backends/portable/bodies/median.cl"
 #include "backends/portable/bodies/point.cl"
 
 }  // namespace

@@ -32,3 +32,60 @@ FUNCTION TilePosition tile_position(int coordinate, float inverse_tile_size, int
 FUNCTION float blend(float first, float second, float weight) {
   return first * (1.0f - weight) + second * weight;
 }
+
+// As primitives::float_key.
+FUNCTION u32 float_key(float value) {
+  const u32 bits = FLOAT_AS_BITS(value);
+  if ((bits & 0x7F800000u) == 0x7F800000u) return 0xFFFFFFFFu;
+  return bits >> 31 ? ~bits : bits | 0x80000000u;
+}
+
+// As primitives::power_polynomial.
+FUNCTION float power_polynomial(float value, float exponent) {
+  if (value < 0x1p-126f) return 0.0f;
+  if (!(value <= 0x1.fffffep127f)) return value;
+  const int bits = (int)FLOAT_AS_BITS(value);
+  const int octave = (bits - 0x3F3504F3) >> 23;
+  const float mantissa = BITS_AS_FLOAT((u32)(bits - octave * (1 << 23)));
+  const float s = (mantissa - 1.0f) / (mantissa + 1.0f);
+  float series = fma(0.3205989f, s * s, 0.412198583f);
+  series = fma(series, s * s, 0.577078016f);
+  series = fma(series, s * s, 0.961796694f);
+  series = fma(series, s * s, 2.88539008f);
+  return exp2_polynomial(fmin(fmax(exponent * fma(series, s, (float)octave), -125.0f), 125.0f));
+}
+
+// As primitives::apply_step. `op` is the step's, and apart so that a caller can make it a constant.
+// `low` and `high` are the values of the step's table.
+FUNCTION float apply_step(int op, GLOBAL const struct StepArgs* step, float v, float w, int channel,
+                          float low, float high) {
+  const float a = step->a[0];
+  switch (op) {
+    case op_scale:
+      return fma(v, step->a[channel], step->b[channel]);
+    case op_mix:
+      return fma(w, step->a[1], fma(v, a, step->a[2]));
+    case op_multiply:
+      return v * w * a;
+    case op_divide:
+      return w == 0.0f && step->a[1] != 0.0f ? 0.0f : v * a / w;
+    case op_threshold:
+      if (v > a) return step->b[1] != 0.0f ? v : step->a[1];
+      return step->b[2] != 0.0f ? v : step->a[2];
+    case op_round:
+      return fmin(fmax(v == v ? v : 0.0f, a), step->a[1]) + 12582912.0f - 12582912.0f;
+    case op_power:
+      return power_polynomial(v, a);
+    case op_stretch: {
+      const float span = high - low < 1e-30f ? 1e-30f : high - low;
+      const float mapped = fma(v - low, (step->a[1] - a) / span, a);
+      return mapped < a ? a : mapped > step->a[1] ? step->a[1] : mapped;
+    }
+    case op_key_high:
+      return (float)(float_key(v) >> 16);
+    default: {
+      const u32 first = (u32)(a != 0.0f ? high : low) << 16;
+      return (float)min(max(float_key(v), first) - first, 65535u);
+    }
+  }
+}

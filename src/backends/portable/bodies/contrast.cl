@@ -61,11 +61,71 @@ KERNEL(equalize_table) {
 // One work-item a pixel.
 KERNEL(lookup) {
   const Plane in = INPUT(0);
+  const Plane out = OUTPUT;
   Plane table = INPUT(1);
-  table.type = in.type;
+  table.type = out.type;
   const int x = ITEM_X;
   const int y = ITEM_Y;
-  if (x < in.width) store_int(OUTPUT, x, y, load_int(table, load_int(in, x, y), 0));
+  if (x >= in.width) return;
+  for (int c = 0; c < out.channels; ++c) {
+    const int value = load_int(in, x * in.channels + min(c, in.channels - 1), y);
+    copy_sample(table, value * args.count + min(c, args.count - 1), 0, out, x * out.channels + c,
+                y);
+  }
+}
+
+// One work-item an entry. The output's type is that of its entries.
+KERNEL(smooth_table) {
+  Plane table = INPUT(0);
+  table.type = args.entry_type;
+  const int index = ITEM_X;
+  const int y = ITEM_Y;
+  if (index >= table.width / (table.type == type_u8 ? 1 : table.type == type_f32 ? 4 : 2)) return;
+  float entry = load_float(table, index, y);
+  if (args.flag)
+    entry = fma(args.scale, ((GLOBAL float*)row_of(INPUT(1), y))[index] - entry, entry);
+  store_float(OUTPUT, index, y, entry, args.lowest, args.highest);
+}
+
+FUNCTION u64 count_in_slot(Plane counts, int channels, int slot) {
+  u64 count = 0;
+  for (int c = 0; c < channels; ++c) count += ((GLOBAL const u64*)row_of(counts, c))[slot];
+  return count;
+}
+
+// One work-group. A table of limits is two floats and then two ranks.
+KERNEL(percentiles) {
+  LOCAL u64 sums[group_size + 1];
+  GLOBAL u8* const limits = row_of(OUTPUT, 0);
+  for (int limit = 0; limit < 2; ++limit) {
+    const Plane counts = args.flag == round_fine && limit == 1 ? INPUT(1) : INPUT(0);
+    const int slots = counts.width / 8 - (args.flag == round_coarse ? 1 : 0);
+    const int run = counts.width / 8 / group_size;
+    const int first = LOCAL_ID * run;
+    const int end = min(first + run, slots);
+    u64 own = 0;
+    for (int slot = first; slot < end; ++slot) own += count_in_slot(counts, args.count, slot);
+    u64 running = sum_before(sums, own);
+    const u64 last = sums[group_size] > 0 ? sums[group_size] - 1 : 0;
+    const u32 millionths = ((GLOBAL const u32*)weights)[limit];
+    u64 rank = last / 1000000 * millionths + (last % 1000000 * millionths + 500000) / 1000000;
+    if (args.flag == round_fine) rank = ((GLOBAL const u64*)row_of(INPUT(2), 0))[1 + limit];
+    // One work-item holds the rank. Beyond the total, that is the last.
+    if (running <= rank && (rank < running + own || end == slots)) {
+      int slot = first;
+      for (; slot < end - 1; ++slot) {
+        running += count_in_slot(counts, args.count, slot);
+        if (running > rank) break;
+      }
+      float value = (float)(slot + args.lowest);
+      if (args.flag == round_fine) {
+        const u32 key = (u32)((GLOBAL const float*)row_of(INPUT(2), 0))[limit] << 16 | (u32)slot;
+        value = BITS_AS_FLOAT(key >> 31 ? key & 0x7FFFFFFFu : ~key);
+      }
+      ((GLOBAL float*)limits)[limit] = value;
+      ((GLOBAL u64*)limits)[1 + limit] = rank;
+    }
+  }
 }
 
 FUNCTION u32 sum_of(GLOBAL const u32* counts, int first, int end) {

@@ -7,11 +7,7 @@ KERNEL(shuffle) {
   if (x >= out.width) return;
   UNROLL for (int c = 0; c < 4; ++c) {
     if (c >= out.channels) break;
-    const int source = args.source_input[c];
-    const Plane in = source == 0   ? INPUT(0)
-                     : source == 1 ? INPUT(1)
-                     : source == 2 ? INPUT(2)
-                                   : INPUT(3);
+    const Plane in = INPUT_AT(args.source_input[c]);
     copy_sample(in, (x + args.left) * in.channels + args.source_channel[c], y + args.top, out,
                 x * out.channels + c, y);
   }
@@ -78,5 +74,58 @@ KERNEL(unpremultiply) {
     if (index < last) value = (alpha > 0.0f ? in[index] / alpha : 0.0f) + args.delta;
     if (args.flag && out.type != type_f32) value = floor(value + 0.5f);
     store_float(out, index, y, value, args.lowest, args.highest);
+  }
+}
+
+// One work-item a sample.
+KERNEL(formula) {
+  const Plane out = OUTPUT;
+  const int index = ITEM_X;
+  const int y = ITEM_Y;
+  if (index >= out.width * out.channels) return;
+  float v = load_float(INPUT(0), index, y);
+  GLOBAL const struct StepArgs* step = (GLOBAL const struct StepArgs*)weights;
+  for (int done = 0; done < args.count; ++done, ++step) {
+    const Plane operand = INPUT_AT(step->operand);
+    const int op = step->op;
+    const bool has_limits = op == op_stretch || op == op_key_low;
+    const float w =
+        op == op_mix || op == op_multiply || op == op_divide ? load_float(operand, index, y) : 0.0f;
+    GLOBAL const float* limits = (GLOBAL const float*)row_of(operand, 0);
+    v = apply_step(op, step, v, w, index % out.channels, has_limits ? limits[0] : 0.0f,
+                   has_limits ? limits[1] : 0.0f);
+  }
+  store_float(out, index, y, v, args.lowest, args.highest);
+}
+
+// The weights are the matrix, row by row, and then the offsets.
+KERNEL(mix) {
+  const Plane out = OUTPUT;
+  const int x = ITEM_X;
+  const int y = ITEM_Y;
+  if (x >= out.width) return;
+  float values[3];
+  UNROLL for (int k = 0; k < 3; ++k) {
+    const Plane in = INPUT_AT(args.source_input[k]);
+    const int channel = args.source_channel[k];
+    if (!args.flag) {
+      const bool is_chroma = args.source_input[k] > 0;
+      values[k] = load_float(in, (is_chroma ? x / args.step_x : x) * in.channels + channel,
+                             is_chroma ? y / args.step_y : y);
+      continue;
+    }
+    values[k] = 0.0f;
+    for (int j = 0; j < args.step_y; ++j) {
+      for (int i = 0; i < args.step_x; ++i) {
+        values[k] += load_float(in, min(x * args.step_x + i, in.width - 1) * in.channels + channel,
+                                min(y * args.step_y + j, in.height - 1));
+      }
+    }
+  }
+  GLOBAL const float* matrix = (GLOBAL const float*)weights;
+  for (int c = 0; c < out.channels; ++c) {
+    float sum = matrix[9 + c];
+    UNROLL for (int k = 0; k < 3; ++k) sum = fma(matrix[3 * c + k], values[k], sum);
+    store_float(out, x * out.channels + c, y, sum, args.lowest, args.highest);
   }
 }

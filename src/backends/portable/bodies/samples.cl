@@ -18,6 +18,8 @@ FUNCTION Plane make_plane(GLOBAL u8* buffer, struct PlaneArgs args) {
 
 #define INPUT(index) make_plane(input##index, args.inputs[index])
 #define OUTPUT make_plane(output, args.output)
+#define INPUT_AT(index) \
+  ((index) == 0 ? INPUT(0) : (index) == 1 ? INPUT(1) : (index) == 2 ? INPUT(2) : INPUT(3))
 
 // Most kernels give each work-item one sample or pixel of one row.
 #define ITEM_X ((int)(GROUP_ID % args.groups_per_row) * group_size + LOCAL_ID)

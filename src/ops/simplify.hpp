@@ -1,0 +1,11 @@
+#pragma once
+
+#include "primitives/graph.hpp"
+
+namespace pixlane::ops {
+
+/// A graph with the same outputs, sample for sample. Nodes that no output needs are gone, and a run
+/// of Formula and Lookup nodes is one node wherever one can hold it.
+Graph simplify(const Graph& graph);
+
+}  // namespace pixlane::ops
