@@ -1,9 +1,11 @@
 # pixlane-bench: the tool's benchmark harness, with the peers that the tool must not depend on.
 set(PIXLANE_NPP_ROOT "" CACHE PATH "Where NPP is, if not in the CUDA toolkit")
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS opencv_peer.py)
-file(READ opencv_peer.py opencv_peer_script)
-file(CONFIGURE OUTPUT opencv_peer_script.inc CONTENT "R\"py(@opencv_peer_script@)py\"\n" @ONLY)
+foreach(script opencv_peer opencv_stages)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script}.py)
+  file(READ ${script}.py source)
+  file(CONFIGURE OUTPUT ${script}_script.inc CONTENT "R\"py(@source@)py\"\n" @ONLY)
+endforeach()
 
 add_executable(pixlane-bench child_process.cpp main.cpp opencv_peer.cpp)
 target_include_directories(pixlane-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -26,14 +28,14 @@ set(npp_roots ${PIXLANE_NPP_ROOT} ${PIXLANE_NPP_ROOT}/targets/${CMAKE_SYSTEM_PRO
 find_path(npp_headers npp.h HINTS ${npp_roots} ${CUDAToolkit_INCLUDE_DIRS}
   PATH_SUFFIXES include NO_CACHE)
 set(npp_libraries "")
-foreach(part nppif nppist nppc)
+foreach(part nppial nppicc nppidei nppif nppig nppist nppitc nppc)
   find_library(${part}_library ${part} HINTS ${npp_roots} ${CUDAToolkit_LIBRARY_DIR}
     PATH_SUFFIXES lib lib64 NO_CACHE)
   list(APPEND npp_libraries ${${part}_library})
 endforeach()
 
 if(npp_headers AND NOT npp_libraries MATCHES NOTFOUND)
-  target_sources(pixlane-bench PRIVATE npp_peer.cpp)
+  target_sources(pixlane-bench PRIVATE npp_color.cpp npp_peer.cpp npp_point.cpp npp_spatial.cpp)
   target_compile_definitions(pixlane-bench PRIVATE PIXLANE_BENCH_NPP)
   target_include_directories(pixlane-bench SYSTEM PRIVATE ${npp_headers})
   target_link_libraries(pixlane-bench PRIVATE ${npp_libraries})

@@ -10,25 +10,31 @@ std::vector<DeviceCall> cub_calls(const FilterCase& filter, const CudaPlace& pla
   if (!filter.is_histogram() || filter.format.type != SampleType::u8) return {};
   cudaStream_t stream = enter_stream(place);
   const auto enqueue = [stream, &device = place.device, scratch = std::shared_ptr<Buffer>(),
-                        bytes = std::size_t{0}](const DevicePlane& input,
-                                                const DevicePlane& output) mutable {
+                        bytes = std::size_t{0}](DevicePlanes inputs, DevicePlanes outputs) mutable {
+    const DevicePlane& input = inputs[0];
     const CubImage image{samples<std::uint8_t>(input), input.shape.width, input.shape.height,
                          input.shape.channels, static_cast<std::size_t>(input.stride)};
     // Only in the warm-up: the size depends on the stride.
     if (!scratch) {
-      check(cub_histogram(nullptr, bytes, image, samples<int>(output), stream));
+      check(cub_histogram(nullptr, bytes, image, samples<int>(outputs[0]), stream));
       scratch = device.allocate(bytes);
     }
-    check(cub_histogram(scratch->handle(), bytes, image, samples<int>(output), stream));
+    check(cub_histogram(scratch->handle(), bytes, image, samples<int>(outputs[0]), stream));
   };
   return {{{"CUB HistogramEven"}, enqueue}};
 }
 
 std::vector<DeviceCall> copy_calls(const FilterCase& filter, const CudaPlace& place) {
   cudaStream_t stream = enter_stream(place);
-  const auto enqueue = [stream](const DevicePlane& input, const DevicePlane& output) {
-    check(cudaMemcpyAsync(samples<std::byte>(output), samples<std::byte>(input),
-                          input.stride * input.shape.height, cudaMemcpyDeviceToDevice, stream));
+  const Format output = filter.output_format();
+  if (output.bytes() != filter.format.bytes() || output.plane_count() > 1 ||
+      filter.format.plane_count() > 1)
+    return {};
+  const auto enqueue = [stream](DevicePlanes from, DevicePlanes to) {
+    const auto bytes = [](const DevicePlane& plane) { return plane.stride * plane.shape.height; };
+    check(cudaMemcpyAsync(samples<std::byte>(to[0]), samples<std::byte>(from[0]),
+                          std::min(bytes(from[0]), bytes(to[0])), cudaMemcpyDeviceToDevice,
+                          stream));
   };
   return {{{.name = "cudaMemcpyAsync", .is_floor = filter.only<Copy>() == nullptr}, enqueue}};
 }

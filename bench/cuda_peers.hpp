@@ -4,7 +4,7 @@
 
 namespace pixlane::bench {
 
-/// Each of NPP's ways to do a filter or a histogram.
+/// Each of NPP's ways to do a case.
 CudaPeer npp_peer();
 /// CUB's histogram.
 CudaPeer cub_peer();

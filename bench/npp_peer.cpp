@@ -1,58 +1,15 @@
-#include <npp.h>
-
 #include <array>
 #include <cmath>
 
-#include "cuda_calls.hpp"
 #include "cuda_peers.hpp"
+#include "npp_calls.hpp"
 #include "primitives/tables.hpp"
 
 namespace pixlane::bench {
 namespace {
 
-using Enqueue = decltype(DeviceCall::enqueue);
-
-/// NPP may truncate where pixlane rounds, and does so after each of two passes.
-constexpr Difference one_pass = at_most(2);
-constexpr Difference two_passes = at_most(3);
-
 /// What the integer filters' weights sum to.
 constexpr int divisor = 1 << 16;
-
-/// Positive statuses are warnings; the output's check catches any that matter.
-void check_npp(NppStatus status) {
-  if (status < 0) {
-    cudaGetLastError();
-    fail(ErrorCode::device_failure, "NPP returned status {}", static_cast<int>(status));
-  }
-}
-
-NppStreamContext make_context(const CudaPlace& place) {
-  const auto attribute = [&](cudaDeviceAttr which) {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, place.ordinal));
-    return value;
-  };
-  NppStreamContext context{};
-  context.hStream = enter_stream(place);
-  context.nCudaDeviceId = place.ordinal;
-  context.nMultiProcessorCount = attribute(cudaDevAttrMultiProcessorCount);
-  context.nMaxThreadsPerMultiProcessor = attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
-  context.nMaxThreadsPerBlock = attribute(cudaDevAttrMaxThreadsPerBlock);
-  context.nSharedMemPerBlock = attribute(cudaDevAttrMaxSharedMemoryPerBlock);
-  context.nCudaDevAttrComputeCapabilityMajor = attribute(cudaDevAttrComputeCapabilityMajor);
-  context.nCudaDevAttrComputeCapabilityMinor = attribute(cudaDevAttrComputeCapabilityMinor);
-  check(cudaStreamGetFlags(context.hStream, &context.nStreamFlags));
-  return context;
-}
-
-/// Device memory that converts to the pointer NPP takes, and lives as long as any copy of it.
-template <class T>
-struct DeviceArray {
-  std::shared_ptr<Buffer> buffer;
-
-  operator T*() const { return static_cast<T*>(buffer->handle()); }
-};
 
 /// NPP's filters for one sample type and channel count. All but the last three take float weights.
 template <class T>
@@ -114,21 +71,22 @@ class Calls {
             ? nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(size_, bins + 1, &bytes, context_)
             : nppiHistogramEvenGetBufferSize_8u_C3R_Ctx(size_, levels.data(), &bytes, context_));
     const DeviceArray<Npp8u> scratch{device_.allocate(std::max<std::size_t>(bytes, 1))};
-    const auto enqueue = [=, size = size_, context = context_](const DevicePlane& input,
-                                                               const DevicePlane& output) mutable {
-      const auto* pixels = samples<Npp8u>(input);
-      const int step = static_cast<int>(input.stride);
-      int* counts = samples<int>(output);
+    const auto enqueue = [=, size = size_, context = context_](DevicePlanes from,
+                                                               DevicePlanes to) mutable {
+      const DevicePlane& input = from[0];
+      const auto* source = samples<Npp8u>(input);
+      int* counts = samples<int>(to[0]);
       if (input.shape.channels == 1) {
-        check_npp(nppiHistogramEven_8u_C1R_Ctx(pixels, step, size, counts, bins + 1, 0, bins,
+        check_npp(nppiHistogramEven_8u_C1R_Ctx(source, step(input), size, counts, bins + 1, 0, bins,
                                                scratch, context));
         return;
       }
       std::array tables{counts, counts + bins, counts + bins + bins};
       Three lowest{};
       Three beyond{bins, bins, bins};
-      check_npp(nppiHistogramEven_8u_C3R_Ctx(pixels, step, size, tables.data(), levels.data(),
-                                             lowest.data(), beyond.data(), scratch, context));
+      check_npp(nppiHistogramEven_8u_C3R_Ctx(source, step(input), size, tables.data(),
+                                             levels.data(), lowest.data(), beyond.data(), scratch,
+                                             context));
     };
     return {{"NPP HistogramEven"}, enqueue};
   }
@@ -137,18 +95,9 @@ class Calls {
   /// NPP's border filters differ only in the arguments between the images and the border.
   template <class T, class Function, class... Middle>
   Enqueue bind(Function function, Middle... middle) const {
-    return [=, size = size_, context = context_](const DevicePlane& from, const DevicePlane& to) {
-      check_npp(function(samples<T>(from), static_cast<int>(from.stride), size, {0, 0},
-                         samples<T>(to), static_cast<int>(to.stride), size, middle...,
-                         NPP_BORDER_REPLICATE, context));
-    };
-  }
-
-  Enqueue in_turn(const Enqueue& first, const Enqueue& second) const {
-    const auto between = std::make_shared<OwnedDevicePlane>(allocate_image(device_, shape_));
-    return [=](const DevicePlane& from, const DevicePlane& to) {
-      first(from, between->plane);
-      second(between->plane, to);
+    return [=, size = size_, context = context_](DevicePlanes from, DevicePlanes to) {
+      check_npp(function(samples<T>(from[0]), step(from[0]), size, {0, 0}, samples<T>(to[0]),
+                         step(to[0]), size, middle..., NPP_BORDER_REPLICATE, context));
     };
   }
 
@@ -196,13 +145,14 @@ class Calls {
     std::vector<DeviceCall> calls{
         {{"NPP GaussAdvanced", two_passes}, bind<T>(npp.gaussian, taps, floats)},
         {{"NPP Row+Column, float", two_passes},
-         in_turn(bind<T>(npp.rows, floats, taps, taps / 2),
+         in_turn(device_, shape_, bind<T>(npp.rows, floats, taps, taps / 2),
                  bind<T>(npp.columns, floats, taps, taps / 2))}};
     if (npp.integer_rows != nullptr) {
       const auto integers = upload<int>(weights);
-      calls.push_back({{"NPP Row+Column, integer", two_passes},
-                       in_turn(bind<T>(npp.integer_rows, integers, taps, taps / 2, divisor),
-                               bind<T>(npp.integer_columns, integers, taps, taps / 2, divisor))});
+      calls.push_back(
+          {{"NPP Row+Column, integer", two_passes},
+           in_turn(device_, shape_, bind<T>(npp.integer_rows, integers, taps, taps / 2, divisor),
+                   bind<T>(npp.integer_columns, integers, taps, taps / 2, divisor))});
     }
     if (taps == 5) {
       calls.push_back({{"NPP Gauss", similar, "NPP Gauss has fixed weights, and takes no sigma."},
@@ -218,7 +168,17 @@ class Calls {
   NppiSize size_;
 };
 
+std::vector<DeviceCall> npp_stage_calls(const FilterCase& filter, const CudaPlace& place) {
+  const NppJob job{filter, place.device, make_context(place), plane_shape(filter.format, 0),
+                   plane_shape(filter.output_format(), 0)};
+  for (const auto kind : {npp_spatial_calls, npp_point_calls, npp_color_calls}) {
+    if (std::vector<DeviceCall> calls = kind(job); !calls.empty()) return calls;
+  }
+  fail(ErrorCode::unsupported, "it has no call for this");
+}
+
 std::vector<DeviceCall> npp_calls(const FilterCase& filter, const CudaPlace& place) {
+  if (!filter.word.text.empty()) return npp_stage_calls(filter, place);
   const Calls calls(filter, place);
   const Format& format = filter.format;
   if (format.type == SampleType::u16) return calls.filters(u16_gray);

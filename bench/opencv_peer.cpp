@@ -16,6 +16,10 @@ constexpr const char* script =
 #include "opencv_peer_script.inc"
     ;
 
+constexpr const char* stages_script =
+#include "opencv_stages_script.inc"
+    ;
+
 std::string interpreter() {
   if (const char* chosen = std::getenv("PIXLANE_BENCH_PYTHON")) return chosen;
   return access(PIXLANE_VENV_PYTHON, X_OK) == 0 ? PIXLANE_VENV_PYTHON : "python3";
@@ -53,6 +57,17 @@ std::string to_json(const Other& /*stage*/) {
   fail(ErrorCode::unsupported, "the OpenCV peer has no such stage");
 }
 
+/// The arguments of Frames in the script.
+std::string frames_json(const Format& format) {
+  const bool is_planar = format.layout == Layout::planar;
+  std::string shape = is_planar
+                          ? fmt::format("{}, {}, {}", format.channels, format.height, format.width)
+                          : fmt::format("{}, {}, {}", format.height, format.width, format.channels);
+  if (format.is_yuv()) shape = fmt::format("{}, {}", format.height * 3 / 2, format.width);
+  return fmt::format(R"({{"shape": [{}], "type": "{}", "slots": {}}})", shape,
+                     to_string(format.type), rotation_slots(format.bytes(), host_cache_bytes()));
+}
+
 Difference tolerance(const FilterCase& filter) {
   if (filter.is_histogram() || filter.only<Copy>() != nullptr) return at_most(0);
   // A contrast stage magnifies any rounding before it: a filter's, or that of the luma.
@@ -64,27 +79,51 @@ Difference tolerance(const FilterCase& filter) {
 class OpenCvPeer final : public HostPeer {
  public:
   explicit OpenCvPeer(int threads)
-      : python_({interpreter(), "-c", script, std::to_string(threads)}),
+      : python_({interpreter(), "-c", script, std::to_string(threads), stages_script}),
         version_(reply()),
         has_ipp_(ask(R"({"do": "has_ipp"})") == "True") {}
 
   std::string name() const override { return "OpenCV " + version_; }
 
-  std::vector<Entrant> enter(const FilterCase& filter, const Frame& input, int slots) override {
-    if (input.row(0) != loaded_.row(0)) load(input, slots);
+  std::vector<Entrant> enter(const FilterCase& filter, const Frame& input) override {
+    if (input.row(0) != loaded_.row(0)) load("load", input);
+    loaded_ = input;
+    ask(fmt::format(R"({{"do": "load_targets", "frames": {}}})",
+                    frames_json(filter.output_format())));
+    std::vector<Entrant> entrants;
+    const std::vector<Entry> ways =
+        filter.word.text.empty() ? prepare(filter) : prepare_word(filter);
+    for (std::size_t way = 0; way < ways.size(); ++way) {
+      entrants.push_back(entrant(filter, ways[way], way, false));
+      if (has_ipp_) entrants.push_back(entrant(filter, ways[way], way, true));
+    }
+    return entrants;
+  }
+
+ private:
+  std::vector<Entry> prepare(const FilterCase& filter) {
     std::vector<std::string> stages;
     stages.reserve(filter.stages.size());
     for (const Stage& stage : filter.stages) {
       stages.push_back(std::visit([](const auto& typed) { return to_json(typed); }, stage));
     }
     ask(fmt::format(R"({{"do": "prepare", "stages": [{}]}})", join(stages, ", ")));
-
-    std::vector<Entrant> entrants{entrant(filter, false)};
-    if (has_ipp_) entrants.push_back(entrant(filter, true));
-    return entrants;
+    return {{"OpenCV", tolerance(filter)}};
   }
 
- private:
+  std::vector<Entry> prepare_word(const FilterCase& filter) {
+    if (filter.operand.format().width > 0) load("load_operand", filter.operand);
+    std::vector<Entry> ways(
+        std::stoul(ask(fmt::format(R"({{"do": "prepare_word", "word": "{}", "frame": "{}"}})",
+                                   filter.word.text, filter.frame_name()))));
+    for (Entry& way : ways) {
+      way.name = python_.receive_line();
+      way.tolerance = {std::stod(python_.receive_line()), std::stod(python_.receive_line())};
+      way.caveat = python_.receive_line();
+    }
+    return ways;
+  }
+
   std::string reply() {
     const std::string line = python_.receive_line();
     if (!line.starts_with("ok ")) fail(ErrorCode::unsupported, "{}", line);
@@ -98,33 +137,29 @@ class OpenCvPeer final : public HostPeer {
     return reply();
   }
 
-  void load(const Frame& input, int slots) {
-    const Format& format = input.format();
-    ask(fmt::format(R"({{"do": "load", "shape": [{}, {}, {}], "type": "{}", "slots": {}}})",
-                    format.height, format.width, format.channels, to_string(format.type), slots),
-        {input.row(0), format.bytes()});
-    loaded_ = input;
+  void load(const char* method, const Frame& frame) {
+    ask(fmt::format(R"({{"do": "{}", "frames": {}}})", method, frames_json(frame.format())),
+        {frame.row(0), frame.format().bytes()});
   }
 
-  Entrant entrant(const FilterCase& filter, bool ipp) {
-    const auto time = [this, ipp](int calls) {
-      return std::stod(ask(fmt::format(R"({{"do": "time", "ipp": {}, "calls": {}}})", ipp, calls)));
+  Entrant entrant(const FilterCase& filter, Entry entry, std::size_t way, bool ipp) {
+    const std::string choice = fmt::format(R"("way": {}, "ipp": {})", way, ipp);
+    const auto time = [this, choice](int calls) {
+      return std::stod(ask(fmt::format(R"({{"do": "time", {}, "calls": {}}})", choice, calls)));
     };
-    return {{ipp ? "OpenCV, IPP on" : "OpenCV, IPP off", tolerance(filter)},
-            time,
-            [this, &filter, ipp] { return fetch(filter, ipp); }};
+    entry.name += ipp ? ", IPP on" : ", IPP off";
+    return {entry, time, [this, &filter, choice] { return fetch(filter, choice); }};
   }
 
-  Output fetch(const FilterCase& filter, bool ipp) {
-    const std::size_t bytes =
-        std::stoull(ask(fmt::format(R"({{"do": "output", "ipp": {}}})", ipp)));
+  Output fetch(const FilterCase& filter, const std::string& choice) {
+    const std::size_t bytes = std::stoull(ask(fmt::format(R"({{"do": "output", {}}})", choice)));
     Output output;
     if (filter.is_histogram()) {
       output.counts.resize(bytes / sizeof(std::uint64_t));
       python_.receive(std::as_writable_bytes(std::span(output.counts)));
     } else {
-      output.image = Frame(filter.format);
-      python_.receive({output.image.row(0), filter.format.bytes()});
+      output.image = Frame(filter.output_format());
+      python_.receive({output.image.row(0), output.image.format().bytes()});
     }
     return output;
   }

@@ -1,8 +1,10 @@
-"""Times OpenCV for pixlane-bench, which embeds this file and runs it with a thread count.
+"""Times OpenCV for pixlane-bench, which embeds this file and runs it.
+
+The arguments are a thread count and the text of opencv_stages.py.
 
 Standard input is a two-way socket. A request is a line of JSON whose "do" names a method of Worker.
 A reply is a line, "ok ..." or the cause of a failure, and the first comes unasked. A frame's bytes
-follow the "load" request and the "output" reply.
+follow the "load" and "load_operand" requests and the "output" reply.
 """
 
 import contextlib
@@ -10,6 +12,7 @@ import json
 import socket
 import sys
 import time
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -90,54 +93,90 @@ class Histogram:
             )
 
 
+def allocate(shape: list[int], type: str, slots: int) -> list[Array]:
+    return [np.ones(shape, SAMPLE_TYPES[type]).squeeze() for _ in range(slots)]
+
+
+def receive(frames: dict[str, Any]) -> list[Array]:
+    first, *others = allocate(**frames)
+    STREAM.readinto(first.data.cast("B"))
+    for other in others:
+        other[...] = first
+    return [first, *others]
+
+
 class Worker:
-    def __init__(self) -> None:
-        self.slots: list[tuple[Array, Array]] = []
+    def __init__(self, stages: types.ModuleType) -> None:
+        self.stages = stages
+        self.sources: list[Array] = []
+        self.targets: list[Array] = []
+        self.target_frames: dict[str, Any] = {}
+        self.operand: Array = None
         self.turn = 0
-        self.step: Step
+        self.ways: list[Step] = []
 
     def has_ipp(self) -> None:
         cv2.ipp.setUseIPP(True)
         reply(f"ok {cv2.ipp.useIPP()}")
 
-    def load(self, shape: list[int], type: str, slots: int) -> None:
-        frame = np.empty(shape, SAMPLE_TYPES[type]).squeeze()
-        STREAM.readinto(frame.data.cast("B"))
-        self.slots.clear()
-        self.slots.extend((frame.copy(), frame.copy()) for _ in range(slots))
+    def load(self, frames: dict[str, Any]) -> None:
+        self.sources.clear()
+        self.sources = receive(frames)
+        reply("ok ")
+
+    def load_operand(self, frames: dict[str, Any]) -> None:
+        [self.operand] = receive(frames | {"slots": 1})
+        reply("ok ")
+
+    def load_targets(self, frames: dict[str, Any]) -> None:
+        if frames != self.target_frames:
+            self.targets.clear()
+            self.targets, self.target_frames = allocate(**frames), frames
         reply("ok ")
 
     def prepare(self, stages: list[dict[str, Any]]) -> None:
         """No stages means a histogram."""
-        like = self.slots[0][0]
+        like = self.sources[0]
         steps = [make_step(stage, like) for stage in stages]
-        self.step = chain(steps, like) if steps else Histogram(like)
+        self.ways = [chain(steps, like) if steps else Histogram(like)]
         reply("ok ")
 
-    def time(self, ipp: bool, calls: int) -> None:
+    def prepare_word(self, word: str, frame: str) -> None:
+        """Replies with the count of ways, and then four lines about each."""
+        ways = self.stages.ways_to(word, frame, self.sources[0], self.targets[0], self.operand)
+        self.ways = [way.step for way in ways]
+        lines = "".join(f"{way.name}\n{way.largest}\n{way.mean}\n{way.caveat}\n" for way in ways)
+        reply(f"ok {len(ways)}", lines.encode())
+
+    def time(self, way: int, ipp: bool, calls: int) -> None:
         cv2.ipp.setUseIPP(ipp)
-        batch = [self.slots[(self.turn + call) % len(self.slots)] for call in range(calls)]
+        batch = [
+            (self.sources[turn % len(self.sources)], self.targets[turn % len(self.targets)])
+            for turn in range(self.turn, self.turn + calls)
+        ]
         self.turn += calls
-        step = self.step
+        step = self.ways[way]
         start = time.perf_counter()
         for source, target in batch:
             step(source, target)
         reply(f"ok {time.perf_counter() - start}")
 
-    def output(self, ipp: bool) -> None:
+    def output(self, way: int, ipp: bool) -> None:
         cv2.ipp.setUseIPP(ipp)
-        source, target = self.slots[0]
+        step, target = self.ways[way], self.targets[0]
         target.fill(0)
-        self.step(source, target)
-        if isinstance(self.step, Histogram):
-            target = np.array(self.step.counts, np.uint64)
+        step(self.sources[0], target)
+        if isinstance(step, Histogram):
+            target = np.array(step.counts, np.uint64)
         reply(f"ok {target.nbytes}", target.tobytes())
 
 
 def main() -> None:
     cv2.setNumThreads(int(sys.argv[1]))
     reply(f"ok {cv2.__version__}")
-    worker = Worker()
+    stages = types.ModuleType("opencv_stages")
+    exec(sys.argv[2], vars(stages))
+    worker = Worker(stages)
     for line in STREAM:
         request = json.loads(line)
         try:

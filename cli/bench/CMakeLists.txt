@@ -2,6 +2,7 @@
 add_library(pixlane_bench_harness STATIC
   cases.cpp
   command.cpp
+  comparison.cpp
   contest.cpp
   course.cpp
   cpu_load.cpp
@@ -11,6 +12,8 @@ add_library(pixlane_bench_harness STATIC
   pixels.cpp
   report.cpp
   rotation.cpp
+  stage_cases.cpp
+  stages.cpp
   timing.cpp
   transfer_sweep.cpp
   transfer_targets.cpp

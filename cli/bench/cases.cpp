@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "bench/pixels.hpp"
+#include <pixlane/pipeline.hpp>
 
 namespace pixlane::bench {
 namespace {
@@ -50,14 +50,21 @@ std::vector<FilterCase> cases_of(const Format& format, Border border) {
     cases.push_back({"bilateral d=9 + clahe", {bilateral(9), clahe}});
   }
   cases.push_back({"histogram noisy", {}, Targets{1.2, 1.3}});
-  cases.push_back({"histogram flat", {}, Targets{1.2, 1.3}, true});
+  cases.push_back({"histogram flat", {}, Targets{1.2, 1.3}, Picture::flat});
   return cases;
 }
 
 }  // namespace
 
+Format FilterCase::output_format() const {
+  return is_histogram() ? format : Pipeline(stages, {.device = "cpu"}).output_format(format);
+}
+
 std::string FilterCase::frame_name() const {
-  return fmt::format("{} {}", to_string(format.type), format.channels == 1 ? "gray" : "rgb");
+  const char* kind = format.channels == 1 ? "gray" : "rgb";
+  if (format.layout == Layout::planar) kind = "planar";
+  if (format.is_yuv()) kind = format.layout == Layout::nv12 ? "nv12" : "yuv420";
+  return fmt::format("{} {}", to_string(format.type), kind);
 }
 
 std::vector<FilterCase> filter_cases(int width, int height, Border border) {

@@ -24,6 +24,7 @@ struct Suite {
 
 constexpr std::array suites{
     Suite{"filters", "Each filter's time, beside the fastest peer's", run_filters},
+    Suite{"stages", "The same for resize, colour, arithmetic and the other stages", run_stages},
     Suite{"transfers", "Moving frames to a GPU and back, beside the driver's copy", run_transfers},
 };
 
@@ -80,7 +81,7 @@ constexpr std::array command_options{
     CommandOption{"size", "WxH", "The frame's size", parse_size},
     CommandOption{"input", "PHOTO", "Tile this 8-bit picture in place of random pixels",
                   set_text<&Settings::input>},
-    CommandOption{"filter", "TEXT", "Run only the cases whose names contain TEXT",
+    CommandOption{"filter", "TEXT", "Run only the cases whose names contain each word of TEXT",
                   set_text<&Settings::filter>},
     CommandOption{"without", "TEXT", "Leave out the peers whose names contain TEXT",
                   set_text<&Settings::without>},

@@ -1,6 +1,7 @@
 #include "bench/course.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <pixlane/error.hpp>
@@ -10,9 +11,6 @@ namespace pixlane::bench {
 namespace {
 
 using engine::DeviceName;
-
-/// So that no frame is submitted again while a stream still holds it.
-constexpr int frames_for_a_stream = StreamOptions{}.in_flight + StreamOptions{}.queue + 1;
 
 class QueueCopier final : public PlainCopier {
  public:
@@ -113,7 +111,7 @@ std::vector<Contestant> Course::peers_between_copies(const FilterCase& filter,
       const auto step = [this, call](const FramePair& pair) {
         copier_->upload(host_plane(pair.input), device_input_.plane);
         copier_->finish();
-        call.enqueue(device_input_.plane, device_output_.plane);
+        call.enqueue({&device_input_.plane, 1}, {&device_output_.plane, 1});
         queue_->finish();
         copier_->download(device_output_.plane, host_plane(pair.output));
         return TransferReport{};
@@ -162,19 +160,20 @@ Contestant Course::runs(const std::string& transfer, const Pipeline& pipeline, D
 }
 
 Contestant Course::stream(const std::string& transfer, const Pipeline& pipeline,
-                          const Pipeline& expected) {
-  prepare_pooled_frames();
+                          const Pipeline& expected, HostMemory memory) {
+  if (memory == HostMemory::pooled) prepare_pooled_frames();
   const auto watched = std::make_shared<WatchedStream>(pipeline);
-  const auto move = [this, watched](int frames) {
+  const auto move = [this, watched, memory](int frames) {
     Trip trip;
     trip.seconds = seconds_for(1, [&] {
-      for (int frame = 0; frame < frames; ++frame) watched->submit(next(HostMemory::pooled));
+      for (int frame = 0; frame < frames; ++frame) watched->submit(next(memory));
       trip.route = watched->flush();
     });
     return trip;
   };
-  const auto verify_all = [this, watched, expected] {
-    const auto pairs = std::span(pooled_).first(frames_for_a_stream);
+  const auto verify_all = [this, watched, expected, memory] {
+    std::array<FramePair, frames_for_a_stream> pairs;
+    for (FramePair& pair : pairs) pair = next(memory);
     for (const FramePair& pair : pairs) poison(pair.output);
     for (const FramePair& pair : pairs) watched->submit(pair);
     watched->flush();

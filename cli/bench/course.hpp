@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <pixlane/pipeline.hpp>
+#include <pixlane/stream.hpp>
 
 #include "bench/contest.hpp"
 #include "bench/peers.hpp"
@@ -14,6 +14,9 @@
 #include "engine/engine.hpp"
 
 namespace pixlane::bench {
+
+/// So that no frame is submitted again while a stream still holds it.
+inline constexpr int frames_for_a_stream = StreamOptions{}.in_flight + StreamOptions{}.queue + 1;
 
 /// Up and down have a frame in CUDA memory on the other side.
 enum class Direction { round_trip, up, down };
@@ -28,7 +31,7 @@ class Course {
  public:
   using Expected = std::optional<Pipeline>;
 
-  /// `format` is interleaved.
+  /// Only stream() takes a `format` of several planes.
   Course(engine::DeviceName device, const Peers& peers, OrdinaryFrames& ordinary,
          const Format& format);
 
@@ -44,9 +47,8 @@ class Course {
   /// `transfer` is the option that `pipeline` was made with.
   Contestant runs(const std::string& transfer, const Pipeline& pipeline, Direction direction,
                   HostMemory memory, const Expected& expected = std::nullopt);
-  /// A Stream of pooled frames.
-  Contestant stream(const std::string& transfer, const Pipeline& pipeline,
-                    const Pipeline& expected);
+  Contestant stream(const std::string& transfer, const Pipeline& pipeline, const Pipeline& expected,
+                    HostMemory memory = HostMemory::pooled);
 
  private:
   using Step = std::function<TransferReport(const FramePair&)>;

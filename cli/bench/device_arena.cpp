@@ -12,6 +12,48 @@ constexpr std::size_t device_cache_bytes = 64 << 20;
 /// More than the host needs to queue one call.
 constexpr double queueing_seconds = 40e-6;
 
+class DeviceFrame {
+ public:
+  DeviceFrame(Device& device, const Format& format) : format_(format) {
+    for (int plane = 0; plane < format.plane_count(); ++plane) {
+      keep(allocate_image(device, plane_shape(format, plane)));
+    }
+  }
+
+  explicit DeviceFrame(OwnedDevicePlane table) {
+    const Shape& shape = table.plane.shape;
+    format_ = {shape.width, shape.height, shape.channels, shape.type};
+    keep(std::move(table));
+  }
+
+  const Format& format() const { return format_; }
+  DevicePlanes planes() const { return planes_; }
+
+  void upload(Queue& queue, const FrameView& from) const {
+    for (int index = 0; const DevicePlane& plane : planes_) {
+      queue.upload(host_plane(from, index++), plane, {0, plane.shape.height});
+    }
+    queue.finish();
+  }
+
+  void download(Queue& queue, const Frame& to) const {
+    for (int index = 0; const DevicePlane& plane : planes_) {
+      queue.download(plane, host_plane(to, index++), {0, plane.shape.height});
+    }
+    queue.finish();
+  }
+
+ private:
+  void keep(OwnedDevicePlane owned) {
+    planes_.push_back(owned.plane);
+    buffers_.push_back(std::move(owned.buffer));
+  }
+
+  Format format_;
+  std::vector<DevicePlane> planes_;
+  std::vector<std::unique_ptr<Buffer>> buffers_;
+};
+
 class DeviceArena final : public Arena {
  public:
   DeviceArena(engine::DeviceName name, const Peers& peers)
@@ -40,17 +82,12 @@ class DeviceArena final : public Arena {
 
   void load(const Frame& input) override {
     input_ = input;
-    const HostPlane pixels = host_plane(input);
-    slots_.clear();
-    slots_.resize(rotation_slots(pixels.shape.bytes(), device_cache_bytes));
-    for (Slot& slot : slots_) {
-      slot = {allocate_image(device_, pixels.shape), allocate_image(device_, pixels.shape)};
-      queue_->upload(pixels, slot.input.plane, {0, pixels.shape.height});
-    }
-    queue_->finish();
+    allocate(inputs_, input.format());
+    for (const DeviceFrame& slot : inputs_) slot.upload(*queue_, input);
   }
 
   Field enter(const FilterCase& filter) override {
+    allocate(outputs_, filter.output_format());
     Field field = filter.is_histogram() ? enter_histogram(filter) : enter_pipeline(filter);
     for (const CudaPeer& peer : peers_.cuda) {
       try {
@@ -70,54 +107,49 @@ class DeviceArena final : public Arena {
   }
 
  private:
-  struct Slot {
-    OwnedDevicePlane input;
-    OwnedDevicePlane output;
-  };
+  void allocate(std::vector<DeviceFrame>& slots, const Format& format) {
+    if (!slots.empty() && slots.front().format() == format) return;
+    slots.clear();
+    const int count = rotation_slots(format.bytes(), device_cache_bytes);
+    for (int slot = 0; slot < count; ++slot) slots.emplace_back(device_, format);
+  }
 
   /// All entrants share one rotation, so that none finds a frame that the last one left in L2.
-  const Slot& next_slot() { return slots_[turn_++ % slots_.size()]; }
-
-  double time_batch(int calls, FunctionRef<void(const Slot&)> enqueue) {
+  double time_batch(int calls, const DeviceCall& call, std::span<const DeviceFrame> outputs) {
     if (peers_.cuda_delay != nullptr) peers_.cuda_delay(place_, (calls + 2) * queueing_seconds);
     queue_->record(*start_);
-    for (int call = 0; call < calls; ++call) enqueue(next_slot());
+    for (int done = 0; done < calls; ++done, ++turn_) {
+      call.enqueue(inputs_[turn_ % inputs_.size()].planes(),
+                   outputs[turn_ % outputs.size()].planes());
+    }
     queue_->record(*stop_);
     queue_->finish();
     return stop_->seconds_since(*start_);
   }
 
   /// What one call writes to a cleared `output`.
-  Frame fetch(const DeviceCall& call, const DevicePlane& output) {
-    const Shape& shape = output.shape;
-    Frame frame = zero_frame({shape.width, shape.height, shape.channels, shape.type});
-    queue_->upload(host_plane(frame), output, {0, shape.height});
-    queue_->finish();
-    call.enqueue(slots_.front().input.plane, output);
-    queue_->download(output, host_plane(frame), {0, shape.height});
-    queue_->finish();
+  Frame fetch(const DeviceCall& call, const DeviceFrame& output) {
+    Frame frame = zero_frame(output.format());
+    output.upload(*queue_, frame);
+    call.enqueue(inputs_.front().planes(), output.planes());
+    output.download(*queue_, frame);
     return frame;
   }
 
   Entrant image_entrant(const DeviceCall& call) {
-    const auto time = [this, call](int calls) {
-      return time_batch(
-          calls, [&](const Slot& slot) { call.enqueue(slot.input.plane, slot.output.plane); });
-    };
-    return {call.entry, time,
-            [this, call] { return Output{fetch(call, slots_.front().output.plane)}; }};
+    return {call.entry, [this, call](int calls) { return time_batch(calls, call, outputs_); },
+            [this, call] { return Output{fetch(call, outputs_.front())}; }};
   }
 
   /// `decode` reads the host's copy of a table of that `shape`.
   Entrant table_entrant(const DeviceCall& call, const Shape& shape,
                         const std::function<Output(const HostPlane&)>& decode) {
-    const auto table = std::make_shared<OwnedDevicePlane>(allocate_table(device_, shape));
-    const auto time = [this, call, table](int calls) {
-      return time_batch(calls,
-                        [&](const Slot& slot) { call.enqueue(slot.input.plane, table->plane); });
-    };
-    return {call.entry, time,
-            [this, call, table, decode] { return decode(host_plane(fetch(call, table->plane))); }};
+    const auto table = std::make_shared<DeviceFrame>(allocate_table(device_, shape));
+    return {call.entry,
+            [this, call, table](int calls) {
+              return time_batch(calls, call, {table.get(), 1});
+            },
+            [this, call, table, decode] { return decode(host_plane(fetch(call, *table))); }};
   }
 
   Entrant peer_histogram(const DeviceCall& call) {
@@ -134,8 +166,8 @@ class DeviceArena final : public Arena {
     const auto program = std::make_shared<DeviceProgram>(std::make_shared<Graph>(std::move(graph)),
                                                          device_, KernelChoice::fastest);
     field.kernels = program->kernel_names();
-    return {{"pixlane"}, [this, program](const DevicePlane& input, const DevicePlane& output) {
-              program->enqueue(*queue_, {&input, 1}, {&output, 1});
+    return {{"pixlane"}, [this, program](DevicePlanes input, DevicePlanes output) {
+              program->enqueue(*queue_, input, output);
             }};
   }
 
@@ -165,7 +197,8 @@ class DeviceArena final : public Arena {
   CudaPlace place_;
   Peers peers_;
   Frame input_;
-  std::vector<Slot> slots_;
+  std::vector<DeviceFrame> inputs_;
+  std::vector<DeviceFrame> outputs_;
   std::size_t turn_ = 0;
 };
 

@@ -5,8 +5,10 @@
 namespace pixlane::bench {
 namespace {
 
-/// Whether each output pixel depends only on its neighbourhood.
+/// Whether each output pixel is a filter of the input's pixels around that place.
 bool is_local(const FilterCase& filter) {
+  const std::string name = filter.word.name();
+  if (!name.empty()) return name == "median" || name == "unsharp";
   return !filter.is_histogram() && std::ranges::none_of(filter.stages, [](const Stage& stage) {
     return std::holds_alternative<Equalize>(stage) || std::holds_alternative<Clahe>(stage);
   });
@@ -34,16 +36,17 @@ class HostArena final : public Arena {
   Schedule schedule() const override { return {.rest = std::chrono::milliseconds(5)}; }
 
   void load(const Frame& input) override {
-    slots_.clear();
-    slots_.resize(rotation_slots(input.format().bytes(), host_cache_bytes()));
-    for (Slot& slot : slots_) slot = {Frame::copy_of(input), zero_frame(input.format())};
+    inputs_.clear();
+    inputs_.resize(rotation_slots(input.format().bytes(), host_cache_bytes()));
+    for (Frame& slot : inputs_) slot = Frame::copy_of(input);
   }
 
   Field enter(const FilterCase& filter) override {
+    if (!filter.is_histogram()) prepare_outputs(filter.output_format());
     Field field = filter.is_histogram() ? enter_histogram(filter) : enter_pipeline(filter);
     if (!peer_) return field;
     try {
-      for (Entrant& entrant : peer_->enter(filter, input(), static_cast<int>(slots_.size()))) {
+      for (Entrant& entrant : peer_->enter(filter, input())) {
         field.entrants.push_back(std::move(entrant));
       }
     } catch (const Error& error) {
@@ -63,34 +66,36 @@ class HostArena final : public Arena {
   }
 
  private:
-  struct Slot {
-    Frame input;
-    Frame output;
-  };
+  const Frame& input() const { return inputs_.front(); }
+  const Frame& next_input() { return inputs_[++turn_ % inputs_.size()]; }
 
-  const Frame& input() const { return slots_.front().input; }
-  const Slot& next_slot() { return slots_[turn_++ % slots_.size()]; }
+  void prepare_outputs(const Format& format) {
+    if (!outputs_.empty() && outputs_.front().format() == format) return;
+    outputs_.clear();
+    outputs_.resize(rotation_slots(format.bytes(), host_cache_bytes()));
+    for (Frame& slot : outputs_) slot = zero_frame(format);
+  }
 
   Field enter_pipeline(const FilterCase& filter) {
     const Pipeline pipeline(filter.stages, options_);
     const auto time = [this, pipeline](int calls) {
       return seconds_for(calls, [&] {
-        const Slot& slot = next_slot();
-        pipeline.run(slot.input, slot.output);
+        const Frame& source = next_input();
+        pipeline.run(source, outputs_[turn_ % outputs_.size()]);
       });
     };
     const auto output = [this, pipeline] {
-      const Frame image = zero_frame(input().format());
+      const Frame image = zero_frame(outputs_.front().format());
       pipeline.run(input(), image);
       return Output{image};
     };
-    const RunReport report = pipeline.run(input(), slots_.front().output);
+    const RunReport report = pipeline.run(input(), outputs_.front());
     return {{{{"pixlane"}, time, output}}, *report.kernels, {}};
   }
 
   Field enter_histogram(const FilterCase& filter) {
     const auto time = [this](int calls) {
-      return seconds_for(calls, [&] { histogram(next_slot().input, {}, options_); });
+      return seconds_for(calls, [&] { histogram(next_input(), {}, options_); });
     };
     const auto output = [this, &filter] { return compute(filter, input(), options_); };
     return {{{{"pixlane"}, time, output}}, {}, {}};
@@ -99,7 +104,8 @@ class HostArena final : public Arena {
   Options options_;
   std::unique_ptr<HostPeer> peer_;
   std::string peer_absence_;
-  std::vector<Slot> slots_;
+  std::vector<Frame> inputs_;
+  std::vector<Frame> outputs_;
   std::size_t turn_ = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,9 +36,9 @@ class HostPeer {
 
   /// With its version.
   virtual std::string name() const = 0;
-  /// Its ways to do `filter`, each rotating through `slots` copies of `input` and as many outputs.
-  /// They are valid until the next call.
-  virtual std::vector<Entrant> enter(const FilterCase& filter, const Frame& input, int slots) = 0;
+  /// Its ways to do `filter`, each rotating through copies of `input` and through outputs, as many
+  /// as rotation_slots() says. They are valid until the next call.
+  virtual std::vector<Entrant> enter(const FilterCase& filter, const Frame& input) = 0;
 };
 
 /// Where a CUDA peer works.
@@ -49,11 +50,13 @@ struct CudaPlace {
 
 inline constexpr int peer_histogram_bins = 256;
 
+using DevicePlanes = std::span<const DevicePlane>;
+
 /// One way to do a case on frames in device memory.
 struct DeviceCall {
   Entry entry;
   /// A histogram's output holds peer_histogram_bins 32-bit counts for each channel in turn.
-  std::function<void(const DevicePlane& input, const DevicePlane& output)> enqueue;
+  std::function<void(DevicePlanes input, DevicePlanes output)> enqueue;
 };
 
 struct CudaPeer {

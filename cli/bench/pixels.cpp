@@ -20,16 +20,34 @@ Frame make_frame(const Format& format, Value value) {
   Frame frame(format);
   const double scale = level_size(format.type) / 256;
   with_sample_type(format.type, [&]<class T>(T) {
-    for (int y = 0; y < format.height; ++y) {
-      T* sample = frame.row<T>(y);
-      for (int x = 0; x < format.width; ++x) {
-        for (int c = 0; c < format.channels; ++c)
-          *sample++ = static_cast<T>(value(x, y, c) * scale);
+    for (int plane = 0; plane < format.plane_count(); ++plane) {
+      const Shape shape = plane_shape(format, plane);
+      for (int y = 0; y < shape.height; ++y) {
+        T* sample = frame.row<T>(y, plane);
+        for (int x = 0; x < shape.width; ++x) {
+          for (int c = plane; c < plane + shape.channels; ++c) {
+            *sample++ = static_cast<T>(value(x, y, c) * scale);
+          }
+        }
       }
     }
   });
   return frame;
 }
+
+Frame tiled_photo(const Format& format, const Frame& photo) {
+  const HostPlane source = host_plane(photo);
+  const Shape& shape = source.shape;
+  return make_frame(format, [&](int x, int y, int c) {
+    constexpr int green = 1;
+    const int channel = shape.channels < 3 ? 0 : format.channels == 1 ? green : c;
+    const auto* row = source.row<std::uint8_t>(border_index(y, shape.height, Border::reflect));
+    return 257 * row[border_index(x, shape.width, Border::reflect) * shape.channels + channel];
+  });
+}
+
+/// Rises from 0 to `top` by 1 a step, falls back, and repeats.
+int zigzag(int step, int top) { return top - std::abs(step % (2 * top) - top); }
 
 /// Adds up the gaps in `total.mean`.
 template <class T>
@@ -60,23 +78,19 @@ Frame load_photo(const std::string& path) {
   return frame;
 }
 
-Frame busy_frame(const Format& format, const std::optional<Frame>& photo) {
-  if (!photo) {
-    std::mt19937 random(1);
-    return make_frame(format, [&](int, int, int) { return static_cast<int>(random() >> 16); });
-  }
-  const HostPlane source = host_plane(*photo);
-  const Shape& shape = source.shape;
-  return make_frame(format, [&](int x, int y, int c) {
-    constexpr int green = 1;
-    const int channel = shape.channels < 3 ? 0 : format.channels == 1 ? green : c;
-    const auto* row = source.row<std::uint8_t>(border_index(y, shape.height, Border::reflect));
-    return 257 * row[border_index(x, shape.width, Border::reflect) * shape.channels + channel];
-  });
-}
+Frame make_picture(Picture picture, const Format& format, const std::optional<Frame>& photo) {
+  constexpr int level = 256;
+  if (picture == Picture::flat) return make_frame(format, [](int, int, int) { return 100 * 257; });
+  if (picture == Picture::busy && photo) return tiled_photo(format, *photo);
 
-Frame flat_frame(const Format& format) {
-  return make_frame(format, [](int, int, int) { return 100 * 257; });
+  std::mt19937 random(picture == Picture::operand ? 2 : 1);
+  const int least = picture == Picture::operand ? level : 0;
+  return make_frame(format, [&](int x, int y, int c) {
+    const int noise = static_cast<int>(random() >> 16);
+    if (picture != Picture::smooth) return std::max(noise, least);
+    const int slopes = zigzag(x + 70 * c, 190) + zigzag(y + 110 * c, 170);
+    return 36 * level + slopes * level / 2 + noise % (2 * level);
+  });
 }
 
 Frame zero_frame(const Format& format) {
@@ -85,9 +99,9 @@ Frame zero_frame(const Format& format) {
   return frame;
 }
 
-HostPlane host_plane(const FrameView& frame) {
-  return {plane_shape(frame.format(), 0), const_cast<std::byte*>(frame.row(0)),
-          frame.plane(0).stride};
+HostPlane host_plane(const FrameView& frame, int plane) {
+  return {plane_shape(frame.format(), plane), const_cast<std::byte*>(frame.row(0, plane)),
+          frame.plane(plane).stride};
 }
 
 Output Output::of(const Histogram& histogram) {
@@ -99,15 +113,19 @@ Output Output::of(const Histogram& histogram) {
 }
 
 Difference difference(const FrameView& first, const FrameView& second) {
-  const Shape shape = plane_shape(first.format(), 0);
+  const Format& format = first.format();
   Difference total;
-  with_sample_type(shape.type, [&]<class T>(T) {
-    for (int y = 0; y < shape.height; ++y) {
-      add_gaps(first.row<T>(y), second.row<T>(y), shape.row_samples(), total);
+  with_sample_type(format.type, [&]<class T>(T) {
+    for (int plane = 0; plane < format.plane_count(); ++plane) {
+      const Shape shape = plane_shape(format, plane);
+      for (int y = 0; y < shape.height; ++y) {
+        add_gaps(first.row<T>(y, plane), second.row<T>(y, plane), shape.row_samples(), total);
+      }
     }
   });
-  const double level = level_size(shape.type);
-  return {total.largest / level, total.mean / level / shape.row_samples() / shape.height};
+  const double level = level_size(format.type);
+  const std::size_t samples = format.bytes() / sample_bytes(format.type);
+  return {total.largest / level, total.mean / level / static_cast<double>(samples)};
 }
 
 Difference difference(const Output& first, const Output& second) {

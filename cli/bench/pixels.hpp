@@ -22,13 +22,20 @@ constexpr double level_size(SampleType type) {
 /// The first frame of a file with 8-bit samples.
 Frame load_photo(const std::string& path);
 
-/// `photo` mirrored over and over, or without one the same random samples on every call.
-Frame busy_frame(const Format& format, const std::optional<Frame>& photo = std::nullopt);
-Frame flat_frame(const Format& format);
+enum class Picture {
+  busy,  ///< Random samples, the same on every call, or a photo mirrored over and over.
+  flat,  ///< Every sample has one value.
+  /// Slopes of half a level a pixel under two levels of noise, short of black and white. On it,
+  /// libraries that place their samples differently still give nearly the same picture.
+  smooth,
+  operand,  ///< Other random samples, of one level or more, so that they can divide.
+};
+
+Frame make_picture(Picture picture, const Format& format,
+                   const std::optional<Frame>& photo = std::nullopt);
 Frame zero_frame(const Format& format);
 
-/// The first plane of a host frame.
-HostPlane host_plane(const FrameView& frame);
+HostPlane host_plane(const FrameView& frame, int plane = 0);
 
 /// What one call made: an image, or a histogram's counts channel after channel.
 struct Output {
@@ -55,7 +62,7 @@ constexpr Difference at_most(double levels) { return {levels, levels}; }
 /// one that was not written.
 inline constexpr Difference similar{std::numeric_limits<double>::infinity(), 16};
 
-/// The frames are interleaved and of one format. A NaN makes the mean NaN, which no bound admits.
+/// The frames are of one format. A NaN makes the mean NaN, which no bound admits.
 Difference difference(const FrameView& first, const FrameView& second);
 Difference difference(const Output& first, const Output& second);
 

@@ -34,15 +34,15 @@ void fill_with_noise(std::byte* bytes, std::size_t count, std::uint64_t salt) {
   parallel_for(static_cast<int>(divide_up(count, huge_page_bytes)), usable_cpus(), fill_piece);
 }
 
-std::size_t rotation_bytes(std::size_t largest_frame_bytes) {
+std::size_t rotation_bytes(std::size_t largest_frame_bytes, int least) {
   const std::size_t step = round_up(largest_frame_bytes, page_bytes());
-  return step * rotation_slots(step, host_cache_bytes());
+  return step * std::max(least, rotation_slots(step, host_cache_bytes()));
 }
 
 }  // namespace
 
-OrdinaryFrames::OrdinaryFrames(std::size_t largest_frame_bytes)
-    : bytes_(rotation_bytes(largest_frame_bytes)),
+OrdinaryFrames::OrdinaryFrames(std::size_t largest_frame_bytes, int least)
+    : bytes_(rotation_bytes(largest_frame_bytes, least)),
       inputs_(allocate_host(bytes_)),
       outputs_(allocate_host(bytes_)) {
   fill_with_noise(inputs_.get(), bytes_, 0);

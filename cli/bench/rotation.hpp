@@ -18,7 +18,8 @@ struct FramePair {
 /// Memory as a program gets it from NumPy or Frame: pageable, with huge pages asked for.
 class OrdinaryFrames {
  public:
-  explicit OrdinaryFrames(std::size_t largest_frame_bytes);
+  /// No frame comes round again within `least` calls of next().
+  explicit OrdinaryFrames(std::size_t largest_frame_bytes, int least = 2);
 
   FramePair next(const Format& format);
 

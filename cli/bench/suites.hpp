@@ -1,6 +1,7 @@
 // A suite is one file that defines a function here, and one line of the list in command.cpp.
 #pragma once
 
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -15,16 +16,25 @@ struct Settings {
   int threads = 0;  ///< 0 is as many as are usable.
   int width = 0;    ///< 0 leaves the frame's size to the suite.
   int height = 0;
-  std::string filter;   ///< Only cases whose names contain it run.
+  std::string filter;   ///< Only cases whose names contain each of its words run.
   std::string without;  ///< Unless it is empty, peers whose names contain it stay out.
   std::string input;    ///< A photo to use in place of random pixels.
   std::vector<std::string> transfers;  ///< Values of Options::transfer; none is the suite's own.
   bool all = false;
   bool quick = false;
   bool json = false;
+
+  bool wants(const std::string& case_name) const {
+    std::istringstream words(filter);
+    for (std::string word; words >> word;) {
+      if (case_name.find(word) == std::string::npos) return false;
+    }
+    return true;
+  }
 };
 
 Report run_filters(const Settings& settings, const Peers& peers);
+Report run_stages(const Settings& settings, const Peers& peers);
 Report run_transfers(const Settings& settings, const Peers& peers);
 
 }  // namespace pixlane::bench

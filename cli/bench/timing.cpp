@@ -76,6 +76,14 @@ Timing summarize(std::vector<double> seconds) {
           static_cast<int>(seconds.size())};
 }
 
+Schedule Schedule::shortened() const {
+  Schedule brief = *this;
+  brief.rounds = 7;
+  brief.batch_seconds /= 2;
+  brief.budget_seconds /= 5;
+  return brief;
+}
+
 Schedule Schedule::quickened() const {
   Schedule quick = *this;
   quick.rounds = least_rounds;

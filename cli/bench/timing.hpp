@@ -39,6 +39,8 @@ struct Schedule {
   /// calls then starts with an untimed one, which wakes this contestant's threads.
   std::chrono::milliseconds rest{0};
 
+  /// For a suite of many cases: about a third of the time.
+  Schedule shortened() const;
   Schedule quickened() const;
 };
 

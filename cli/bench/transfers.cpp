@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
 
 #include "core/cpu_limits.hpp"
 #include "core/fail.hpp"
@@ -63,14 +62,6 @@ std::vector<FrameSize> TransferRun::sizes(std::vector<FrameSize> usual) const {
   if (settings_.width == 0) return usual;
   const Format format{settings_.width, settings_.height, 3};
   return {{fmt::format("{}x{}", format.width, format.height), format}};
-}
-
-bool TransferRun::wants(const std::string& case_name) const {
-  std::istringstream words(settings_.filter);
-  for (std::string word; words >> word;) {
-    if (case_name.find(word) == std::string::npos) return false;
-  }
-  return true;
 }
 
 std::unique_ptr<Course> TransferRun::make_course(const Format& format) {

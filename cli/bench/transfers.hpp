@@ -28,7 +28,7 @@ class TransferRun {
   /// The size that --size asks for, or else `usual`.
   std::vector<FrameSize> sizes(std::vector<FrameSize> usual) const;
   /// Whether --filter selects the case.
-  bool wants(const std::string& case_name) const;
+  bool wants(const std::string& case_name) const { return settings_.wants(case_name); }
 
   /// One at a time.
   std::unique_ptr<Course> make_course(const Format& format);

@@ -57,7 +57,7 @@ class FakePeer final : public HostPeer {
  public:
   std::string name() const override { return "fake"; }
 
-  std::vector<Entrant> enter(const FilterCase& filter, const Frame& input, int /*slots*/) override {
+  std::vector<Entrant> enter(const FilterCase& filter, const Frame& input) override {
     const auto right = [&filter, input] { return compute(filter, input, {.device = "reference"}); };
     return {{{"slow"}, taking(2000), right},
             {{"quick"}, taking(1000), right},
@@ -88,15 +88,17 @@ Settings small(const std::string& device, const std::string& filter) {
 TEST(Filters, TheRatioIsToTheFastestPeerThatDidTheWork) {
   Settings settings = small("cpu", "dense 7x7 u8 gray");
   const Table table = run_filters(settings, fake_peers()).tables.at(0);
-  ASSERT_EQ(table.rows.size(), 1U);
+  ASSERT_EQ(table.rows.size(), 4U);
   const Row& row = table.rows[0];
   EXPECT_EQ(std::get<std::string>(row.at("peer")), "quick");
   EXPECT_NEAR(std::get<double>(row.at("ratio")) * std::get<double>(row.at("pixlane_us")), 1e9, 1);
   EXPECT_EQ(std::get<double>(row.at("target")), 3);
-  ASSERT_EQ(table.notes.size(), 3U);
-  EXPECT_NE(table.notes[0].find("off by"), std::string::npos);
-  EXPECT_NE(table.notes[1].find("is its input"), std::string::npos);
-  EXPECT_NE(table.notes[2].find("it broke"), std::string::npos);
+  const auto fault = [&](int index) {
+    return std::get<std::string>(table.rows[index].at("fault"));
+  };
+  EXPECT_NE(fault(1).find("off by"), std::string::npos);
+  EXPECT_NE(fault(2).find("is its input"), std::string::npos);
+  EXPECT_NE(fault(3).find("it broke"), std::string::npos);
 
   settings.without = "quick";
   const Row without = run_filters(settings, fake_peers()).tables.at(0).rows.at(0);
@@ -111,6 +113,34 @@ TEST_P(FiltersOnDevice, ChecksAndTimesImagesAndTables) {
     const Report report = run_filters(small(GetParam().device, filter), {});
     EXPECT_EQ(report.failures, std::vector<std::string>{});
     EXPECT_GT(std::get<double>(report.tables.at(0).rows.at(0).at("pixlane_us")), 0);
+  }
+}
+
+TEST(Stages, EveryCaseRunsAndEqualsTheReference) {
+  Settings settings = small("cpu", "");
+  settings.width = 42;
+  for (const FilterCase& listed : stage_cases(settings.width, settings.height, false)) {
+    const FilterCase filter = prepared(listed);
+    const Frame input = make_picture(filter.picture, filter.format);
+    EXPECT_TRUE(difference(compute(filter, input, {.device = "cpu"}),
+                           compute(filter, input, {.device = "reference"}))
+                    .within(at_most(0.01)))
+        << filter.full_name();
+  }
+  settings.filter = "pad rgb";
+  const Report report = run_stages(settings, {});
+  EXPECT_EQ(report.failures, std::vector<std::string>{});
+  EXPECT_EQ(report.tables.at(0).rows.size(), 1U);
+}
+
+TEST_P(FiltersOnDevice, StagesMayChangeTheFormatAndRunOnAStream) {
+  for (const auto& [filter, figure] :
+       {std::pair{"color to nv12", "pixlane_us"}, {"stream", "fps"}}) {
+    Settings settings = small(GetParam().device, filter);
+    settings.width = 42;
+    const Report report = run_stages(settings, {});
+    EXPECT_EQ(report.failures, std::vector<std::string>{});
+    EXPECT_GT(std::get<double>(report.tables.at(0).rows.at(0).at(figure)), 0);
   }
 }
 
@@ -132,6 +162,8 @@ TEST(Command, WrongUsageGetsOneLineAndStatus2) {
       {{"filters", "--size", "0x5"}, "the width"},
       {{"--threads", "two", "filters"}, "--threads"},
       {{"filters", "--device", "cpu", "--filter", "clahe"}, "--all"},
+      {{"stages", "--device", "cpu", "--filter", "warp"}, "no case"},
+      {{"stages", "--size", "33x32"}, "even"},
       {{"transfers", "--device", "cpu"}, "cuda or opencl"},
   };
   for (auto [words, cause] : cases) {
