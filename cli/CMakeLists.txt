@@ -1,4 +1,5 @@
 add_executable(pixlane_cli
+  adaptation.cpp
   arguments.cpp
   bench.cpp
   calibrate.cpp
@@ -14,8 +15,10 @@ add_executable(pixlane_cli
   ops.cpp
   progress.cpp
   run.cpp
+  run_checks.cpp
   run_folder.cpp
   run_frames.cpp
+  run_outputs.cpp
   signals.cpp)
 set_target_properties(pixlane_cli PROPERTIES OUTPUT_NAME pixlane)
 target_link_libraries(pixlane_cli PRIVATE

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
+#include <utility>
 
 #include "commands.hpp"
 #include "console.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
+#include "io/footage.hpp"
 #include "json.hpp"
 #include "run.hpp"
 
@@ -19,6 +21,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view denoise = "bilateral:d=9,sigma_color=12%,sigma_space=3";
 constexpr std::string_view add_contrast = "clahe:clip=2";
+/// About ten seconds: encoding a whole film is no demonstration.
+constexpr int most_video_frames = 300;
 
 /// The picture to time: the built-in scene, or a file's first frame.
 struct Subject {
@@ -29,12 +33,16 @@ struct Subject {
 Subject load_subject(const std::string& path, int threads) {
   if (path.empty()) return {{make_demo_scene(threads), {}}, ""};
   std::error_code error;
-  require(path != "-" && !fs::is_fifo(path, error),
-          "demo reads its input twice, so it takes no pipe");
+  require(path != "-" && !fs::is_fifo(path, error) && !io::is_camera(path),
+          "demo reads its input twice, so it takes no pipe or camera");
   const auto [reader, type] = io::open_input(path);
   Subject subject{{Frame(reader->format()), reader->metadata()}, ""};
   reader->read(subject.image.frame);
   if (type == "y4m" || reader->metadata().frame_count != 1) subject.stream_type = type;
+  // A video keeps its own container if that can be written, since its audio is known to suit it.
+  if (reader->metadata().video.source && io::is_video_output(path, {})) {
+    subject.stream_type = io::output_extension(path, {});
+  }
   return subject;
 }
 
@@ -120,9 +128,12 @@ void execute(const DemoCommand& command, const Common& common) {
     io::write_image(result.before, before, subject.image.metadata, {.overwrite = common.overwrite});
     io::write_image(result.after, after, subject.image.metadata, {.overwrite = common.overwrite});
   } else {
-    const RunCommand whole{
+    RunCommand whole{
         command.input, result.after, {std::string(denoise), std::string(add_contrast)}, {}, {}};
-    say("All frames: " + describe_speed(filter_file(whole, common)) + '\n');
+    if (subject.image.metadata.video.source) whole.frames = most_video_frames;
+    const RunSummary summary = filter_file(whole, common);
+    say((std::cmp_equal(summary.frames(), whole.frames) ? "The start: " : "All frames: ") +
+        describe_speed(summary) + '\n');
   }
   say(fmt::format("Before: {}\nAfter:  {}\n", result.before, result.after));
   if (common.json) print_result(to_json(result));

@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <new>
 #include <string_view>
 
@@ -29,6 +30,7 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   namespace cli = pixlane::cli;
   cli::handle_signals();
+  setenv("SVT_LOG", "1", 0);  // The SVT-AV1 encoder prints by itself, and has no other switch.
   int status = cli::exit_failed;
   try {
     status = cli::dispatch(argc, argv);

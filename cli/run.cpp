@@ -10,7 +10,10 @@
 #include "io/files.hpp"
 #include "io/footage.hpp"
 #include "io/output_file.hpp"
+#include "io/publication.hpp"
+#include "io/stop.hpp"
 #include "json.hpp"
+#include "run_checks.hpp"
 #include "run_folder.hpp"
 #include "run_frames.hpp"
 #include "signals.hpp"
@@ -33,17 +36,17 @@ io::WriteOptions write_options(const RunCommand& command, const Common& common,
   return options;
 }
 
-/// The trace is written last, so with -y it would replace any other file of its name.
-void check_trace_path(const RunCommand& command) {
-  const auto resolved = [](const std::string& path) {
-    std::error_code error;
-    const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
-    return error ? fs::path(path) : real;
-  };
-  const fs::path trace = resolved(command.trace);
-  require(!io::is_standard_output(command.trace) && trace != resolved(command.input) &&
-              (trace != resolved(command.output) || trace == "/dev/null"),
-          "--trace needs a file of its own, not {}", io::output_name(command.trace));
+/// The command, with what its input and the common options imply.
+RunCommand completed(RunCommand command, const Common& common) {
+  command.live |= io::is_camera(command.input);
+  command.read.video.salvage |= command.live;
+  command.read.video.threads = common.options.threads;
+  return command;
+}
+
+std::string describe_stop(const RunCommand& command, const RunSummary& summary) {
+  return fmt::format("stopped; {} holds the first {} frame{}", io::output_name(command.output),
+                     summary.frames(), summary.frames() == 1 ? "" : "s");
 }
 
 std::string describe_flow(const RunSummary& summary) {
@@ -60,36 +63,48 @@ std::string describe_flow(const RunSummary& summary) {
 Pipeline build_pipeline(const std::vector<std::string>& words, const Options& options) {
   std::vector<Stage> stages;
   stages.reserve(words.size());
-  for (const std::string& word : words) stages.push_back(parse_stage(word));
+  const auto read_operand = [](const std::string& path) { return io::read_image(path).frame; };
+  for (const std::string& word : words) stages.push_back(parse_stage(word, read_operand));
   return Pipeline(std::move(stages), options);
 }
 
-RunSummary filter_file(const RunCommand& command, const Common& common, const Pipeline* shared) {
-  io::protect_input(command.input, command.output, common.overwrite);
+RunSummary filter_file(const RunCommand& given, const Common& common, const Pipeline* shared) {
   const Stopwatch total;
+  const RunCommand command = completed(given, common);
   Options options = common.options;
-  if (!command.trace.empty()) {
-    check_trace_path(command);
-    options.trace = std::make_shared<Trace>();
-  }
-  const Pipeline pipeline = shared != nullptr ? *shared : build_pipeline(command.stages, options);
+  if (!command.trace.empty()) options.trace = std::make_shared<Trace>();
+  const Pipeline chain = shared != nullptr ? *shared : build_pipeline(command.stages, options);
+  check_files(command, chain);
+  io::protect_input(command.input, command.output, common.overwrite);
+  // In a folder, an option may be meant for the other files.
+  if (shared == nullptr) check_options(command, chain);
   std::optional<io::OutputFile> trace_file;
   if (options.trace) trace_file.emplace(command.trace, common.overwrite);
-  const auto [reader, input_type] = io::open_input(command.input, command.read);
-  io::Metadata metadata = reader->metadata();
-  if (command.live && metadata.frame_count != 1) metadata.frame_count.reset();
-  const std::unique_ptr<io::FrameWriter> writer =
-      io::open_output(command.output, pipeline.output_format(reader->format()), metadata,
-                      write_options(command, common, input_type));
 
-  if (io::is_video_output(command.output, command.write)) stop_gently_on_signal();
-  RunSummary summary = run_frames(*reader, pipeline, *writer, command, options);
-  if (trace_file) trace_file->write(options.trace->to_json());
-  writer->finish();
-  if (trace_file) trace_file->commit();
+  const auto [reader, input_type] = io::open_input(command.input, command.read);
+  const io::video::Details& source = reader->metadata().video;
+  // The rest of a folder must not be cut short too, so there a signal ends everything at once.
+  if (shared == nullptr &&
+      (source.is_camera || source.is_remote || writes_footage(command, chain))) {
+    stop_gently_on_signal();
+  }
+  RunOutputs outputs(*reader, chain, command, options, write_options(command, common, input_type));
+  const Pipeline& whole = outputs.pipeline();
+  RunSummary summary =
+      run_frames(*reader, whole.needs_fitting() ? fit_to_input(whole, command) : whole, outputs,
+                 command, options);
+
+  io::Publication all_files;
+  outputs.finish();
+  if (trace_file) {
+    trace_file->write(options.trace->to_json());
+    trace_file->commit();
+  }
+  all_files.publish();
   summary.total_seconds = total.seconds();
   for (const std::string& note : reader->metadata().notes) print_message(note);
-  for (const std::string& note : writer->notes()) print_message(note);
+  for (const std::string& note : outputs.notes()) print_message(note);
+  if (io::stop_requested) print_message(describe_stop(command, summary));
   return summary;
 }
 

@@ -30,7 +30,7 @@ Pipeline build_pipeline(const std::vector<std::string>& words, const Options& op
 
 /// Filters every frame of the input into the output. `shared` stands in for the command's stages,
 /// so that several files, even at once, use one set of plans.
-RunSummary filter_file(const RunCommand& command, const Common& common,
+RunSummary filter_file(const RunCommand& given, const Common& common,
                        const Pipeline* shared = nullptr);
 
 /// For people: where it ran and with which kernels.

@@ -18,6 +18,7 @@
 #include "io/stop.hpp"
 #include "json.hpp"
 #include "run.hpp"
+#include "run_outputs.hpp"
 
 namespace pixlane::cli {
 namespace {
@@ -107,6 +108,7 @@ void run_folder(const RunCommand& command, const Common& common) {
           "--live and --trace are for one file, not a folder");
   io::require_known_type(command.output, command.write);
   const Pipeline pipeline = build_pipeline(command.stages, common.options);
+  require(side_paths(pipeline).empty(), "write names one file, so it is not for a folder");
   FolderSummary summary{list_files(command)};
   make_folder(command.output);
   if (!command.quiet) {

@@ -10,8 +10,10 @@
 #include <pixlane/frame_pool.hpp>
 
 #include "console.hpp"
+#include "core/fail.hpp"
 #include "engine/engine.hpp"
 #include "engine/stream_meter.hpp"
+#include "io/files.hpp"
 #include "io/stop.hpp"
 #include "progress.hpp"
 
@@ -22,6 +24,12 @@ namespace {
 constexpr std::size_t in_flight_budget_bytes = std::size_t{768} << 20;
 /// Below this, handing a frame to another thread takes about as long as filtering it.
 constexpr std::size_t tiny_frame_bytes = 16384;
+
+/// For a progress bar: an estimate, or 0 if there is none.
+std::int64_t expected_frames(const io::Metadata& input, const RunCommand& command) {
+  const std::int64_t all = input.frame_count.value_or(input.video.expected_frames);
+  return command.frames != 0 && (all == 0 || command.frames < all) ? command.frames : all;
+}
 
 /// Holds the stamps of the frames that are in a stream, between its two ends' threads.
 class StampQueue {
@@ -45,11 +53,11 @@ class StampQueue {
 
 class FrameLoop {
  public:
-  FrameLoop(io::FrameReader& reader, const Pipeline& pipeline, io::FrameWriter& writer,
+  FrameLoop(io::FrameReader& reader, const Pipeline& pipeline, RunOutputs& outputs,
             const RunCommand& command, const Options& options)
       : reader_(reader),
         pipeline_(pipeline),
-        writer_(writer),
+        outputs_(outputs),
         command_(command),
         options_(options),
         progress_(!command.quiet, expected_frames(reader.metadata(), command)) {
@@ -71,16 +79,21 @@ class FrameLoop {
 
   StreamStats run_in_turn() {
     const Frame output(summary_.output);
+    const std::vector<Frame> sides = outputs_.allocate_sides();
+    const std::vector<MutableFrameView> side_views(sides.begin(), sides.end());
+    // Pooled memory is used again for each frame, but would only pile up for single pictures.
+    const bool is_one = reader_.metadata().frame_count == 1;
+    const auto allocate =
+        is_one ? +[](const Format& format) { return Frame(format); } : pooled_frame;
     engine::StreamMeter meter;
-    while (const std::optional<Frame> input =
-               read([](const Format& format) { return Frame(format); })) {
+    while (const std::optional<Frame> input = read(allocate)) {
       meter.count_submission();
       const Stopwatch latency;
       meter.begin_filtering();
-      const RunReport report = pipeline_.run(*input, output);
+      const RunReport report = pipeline_.run(*input, output, side_views);
       meter.end_filtering();
       const double latency_seconds = latency.seconds();
-      write(output, reader_.stamp(), report);
+      write(output, sides, reader_.stamp(), report);
       meter.count_delivery(latency_seconds, false);
     }
     return meter.stats();
@@ -121,7 +134,7 @@ class FrameLoop {
 
   void receive(const StreamResult& result) {
     if (!result.error) {
-      write(result.output, stamps_.take(result.index), result.report);
+      write(result.output, result.sides, stamps_.take(result.index), result.report);
       return;
     }
     try {
@@ -148,16 +161,17 @@ class FrameLoop {
     }
   }
 
-  void write(const FrameView& frame, const io::video::Stamp& stamp, const RunReport& report) {
+  void write(const FrameView& frame, std::span<const Frame> sides, const io::video::Stamp& stamp,
+             const RunReport& report) {
     const Trace::Span span(options_.trace.get(), "write");
-    writer_.write(frame, stamp);
+    outputs_.write(frame, sides, stamp);
     summary_.report = report;
     progress_.update(++written_);
   }
 
   io::FrameReader& reader_;
   const Pipeline& pipeline_;
-  io::FrameWriter& writer_;
+  RunOutputs& outputs_;
   const RunCommand& command_;
   const Options& options_;
   Progress progress_;
@@ -170,14 +184,24 @@ class FrameLoop {
 
 }  // namespace
 
-std::int64_t expected_frames(const io::Metadata& input, const RunCommand& command) {
-  const std::int64_t all = input.frame_count.value_or(input.video.expected_frames);
-  return command.frames != 0 && (all == 0 || command.frames < all) ? command.frames : all;
+Pipeline fit_to_input(const Pipeline& pipeline, const RunCommand& command) {
+  return pipeline.fit([&](const FrameVisitor& visit) {
+    const std::unique_ptr<io::FrameReader> reader =
+        io::open_input(command.input, command.read).reader;
+    Progress progress(!command.quiet, expected_frames(reader->metadata(), command), "measuring");
+    for (std::int64_t count = 1; command.frames == 0 || count <= command.frames; ++count) {
+      if (io::stop_requested) fail(ErrorCode::io, "stopped before the first frame was written");
+      const std::optional<Frame> frame = reader->next(pooled_frame);
+      if (!frame) return;
+      visit(*frame);
+      progress.update(count);
+    }
+  });
 }
 
-RunSummary run_frames(io::FrameReader& reader, const Pipeline& pipeline, io::FrameWriter& writer,
+RunSummary run_frames(io::FrameReader& reader, const Pipeline& pipeline, RunOutputs& outputs,
                       const RunCommand& command, const Options& options) {
-  return FrameLoop(reader, pipeline, writer, command, options).run();
+  return FrameLoop(reader, pipeline, outputs, command, options).run();
 }
 
 }  // namespace pixlane::cli

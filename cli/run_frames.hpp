@@ -1,15 +1,16 @@
 #pragma once
 
 #include "run.hpp"
+#include "run_outputs.hpp"
 
 namespace pixlane::cli {
 
-/// For a progress bar: an estimate, or 0 if there is none.
-std::int64_t expected_frames(const io::Metadata& input, const RunCommand& command);
+/// Gives a pipeline that needs fitting the limits of the command's whole input.
+Pipeline fit_to_input(const Pipeline& pipeline, const RunCommand& command);
 
-/// Reads, filters and writes every frame, but leaves `writer` unfinished. `options` are those of
+/// Reads, filters and writes every frame, but leaves `outputs` unfinished. `options` are those of
 /// `pipeline`. The summary lacks only the total time.
-RunSummary run_frames(io::FrameReader& reader, const Pipeline& pipeline, io::FrameWriter& writer,
+RunSummary run_frames(io::FrameReader& reader, const Pipeline& pipeline, RunOutputs& outputs,
                       const RunCommand& command, const Options& options);
 
 }  // namespace pixlane::cli

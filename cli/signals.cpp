@@ -1,10 +1,15 @@
 #include "signals.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdint>
 #include <ctime>
 #include <initializer_list>
+#include <string_view>
+#include <tuple>
 
 #include "io/output_file.hpp"
 #include "io/stop.hpp"
@@ -28,12 +33,22 @@ void clean_up_and_die(int signal_number) {
   std::raise(signal_number);
 }
 
+/// An encoder can take seconds to empty, and an impatient user would lose the file.
+void ask_for_patience() {
+  constexpr std::string_view line =
+      "\r\033[Kpixlane: finishing the file; another Ctrl-C discards it\n";
+  const int saved_errno = errno;
+  if (isatty(STDERR_FILENO) != 0) std::ignore = write(STDERR_FILENO, line.data(), line.size());
+  errno = saved_errno;
+}
+
 void on_signal(int signal_number) {
   const bool may_wait = stops_gently && signal_number != SIGQUIT;
   if (may_wait && stopping_signal == 0) {
     stopped_at_milliseconds = milliseconds_now();
     stopping_signal = signal_number;
     io::stop_requested = true;
+    ask_for_patience();
   }
   // One request can come twice: `timeout` signals its child, and then the whole group.
   if (may_wait && milliseconds_now() - stopped_at_milliseconds < 1000) return;

@@ -56,6 +56,11 @@ bool is_video_output(const std::string& path, const WriteOptions& options) {
   return !container_for(path, options).empty();
 }
 
+bool keeps_rotation(const std::string& path, const WriteOptions& options) {
+  const std::string_view container = container_for(path, options);
+  return container == "mp4" || container == "mov";
+}
+
 std::optional<OpenedInput> open_named_footage(const std::string& path, const ReadOptions& options) {
   if (is_camera(path))
     return {{video::open_camera("v4l2", path, options.video), most_general_type}};

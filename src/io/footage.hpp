@@ -13,6 +13,9 @@ bool is_camera(const std::string& path);
 /// Whether the output will be a compressed video.
 bool is_video_output(const std::string& path, const WriteOptions& options);
 
+/// Whether the output has a tag for rotation that every FFmpeg writes and most players follow.
+bool keeps_rotation(const std::string& path, const WriteOptions& options);
+
 /// Opens a camera, a URL or numbered images. Unset if `path` names none of those.
 std::optional<OpenedInput> open_named_footage(const std::string& path, const ReadOptions& options);
 

@@ -47,16 +47,20 @@ struct NamePattern {
   }
   std::string path(std::int64_t number) const { return folder / name(number); }
 
+  std::optional<std::int64_t> number_in(const std::string& text) const {
+    if (!text.starts_with(before)) return std::nullopt;
+    std::int64_t number = -1;
+    std::from_chars(text.data() + before.size(), text.data() + text.size(), number);
+    if (number < 0 || text != name(number)) return std::nullopt;
+    return number;
+  }
+
   /// Those of the files that exist, in order.
   std::vector<std::int64_t> numbers() const {
     std::vector<std::int64_t> found;
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder / ".", error)) {
-      const std::string text = entry.path().filename();
-      std::int64_t number = -1;
-      if (!text.starts_with(before)) continue;
-      std::from_chars(text.data() + before.size(), text.data() + text.size(), number);
-      if (number >= 0 && text == name(number)) found.push_back(number);
+      if (const auto number = number_in(entry.path().filename())) found.push_back(*number);
     }
     std::ranges::sort(found);
     return found;
@@ -186,6 +190,12 @@ class NumberedWriter final : public FrameWriter {
 bool is_numbered(const std::string& path) {
   const std::optional<NamePattern> pattern = NamePattern::parse(path);
   return pattern && !NamePattern::parse(pattern->after);
+}
+
+bool is_one_of(const std::string& path, const std::string& pattern) {
+  const std::optional<NamePattern> names = NamePattern::parse(pattern);
+  return names && fs::path(path).parent_path() == names->folder &&
+         names->number_in(fs::path(path).filename());
 }
 
 OpenedInput open_numbered_input(const std::string& pattern, const ReadOptions& options) {

@@ -9,6 +9,9 @@ namespace pixlane::io {
 /// Whether the file name in `path` has one %d or %0Nd that no letter follows.
 bool is_numbered(const std::string& path);
 
+/// Whether `pattern` is numbered, and gives `path` for some number.
+bool is_one_of(const std::string& path, const std::string& pattern);
+
 /// Reads every file that matches, in the order of their numbers.
 OpenedInput open_numbered_input(const std::string& pattern, const ReadOptions& options);
 

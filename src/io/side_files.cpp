@@ -10,7 +10,7 @@
 namespace pixlane::io {
 
 SideFiles::SideFiles(std::vector<SideOutput> outputs, const Metadata& metadata,
-                     const WriteOptions& options)
+                     const WriteOptions& options, std::span<const Resampling> resamplings)
     : outputs_(std::move(outputs)) {
   std::set<std::filesystem::path> taken;
   for (const SideOutput& output : outputs_) {
@@ -21,7 +21,10 @@ SideFiles::SideFiles(std::vector<SideOutput> outputs, const Metadata& metadata,
     WriteOptions own = options;
     own.overwrite = options.overwrite || output.overwrite;
     own.type.clear();
-    writers_.push_back(open_output(output.path, output.format, metadata, own));
+    if (!output_extension(output.path, own).starts_with("tif")) own.compression.clear();
+    Metadata described = metadata;
+    if (!resamplings.empty()) described.resampling = resamplings[writers_.size()];
+    writers_.push_back(open_output(output.path, output.format, described, own));
   }
 }
 
@@ -31,13 +34,21 @@ std::vector<Frame> SideFiles::allocate() const {
   return frames;
 }
 
-void SideFiles::write(std::span<const Frame> frames) {
+void SideFiles::write(std::span<const Frame> frames, const video::Stamp& stamp) {
   for (std::size_t index = 0; index < writers_.size(); ++index)
-    writers_[index]->write(frames[index]);
+    writers_[index]->write(frames[index], stamp);
 }
 
 void SideFiles::finish() {
   for (const auto& writer : writers_) writer->finish();
+}
+
+std::vector<std::string> SideFiles::notes() const {
+  std::vector<std::string> all;
+  for (const auto& writer : writers_) {
+    all.insert(all.end(), writer->notes().begin(), writer->notes().end());
+  }
+  return all;
 }
 
 }  // namespace pixlane::io

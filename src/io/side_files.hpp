@@ -14,12 +14,16 @@ namespace pixlane::io {
 class SideFiles {
  public:
   /// Throws Error at once if a file exists, is named twice, or cannot hold its frames.
-  SideFiles(std::vector<SideOutput> outputs, const Metadata& metadata, const WriteOptions& options);
+  /// `resamplings` has one for each output, or none to leave the metadata's.
+  SideFiles(std::vector<SideOutput> outputs, const Metadata& metadata, const WriteOptions& options,
+            std::span<const Resampling> resamplings = {});
 
   /// A frame for each, to give to Pipeline::run.
   std::vector<Frame> allocate() const;
-  void write(std::span<const Frame> frames);
+  void write(std::span<const Frame> frames, const video::Stamp& stamp = {});
   void finish();
+  /// Those of all the writers.
+  std::vector<std::string> notes() const;
 
  private:
   std::vector<SideOutput> outputs_;

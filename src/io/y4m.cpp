@@ -179,7 +179,7 @@ class Y4mWriter final : public FrameWriter {
  public:
   explicit Y4mWriter(const OutputRequest& request)
       : FrameWriter(request.format),
-        header_(stream_header(request.format, request.metadata.y4m_tags)),
+        header_(stream_header(request.format, tags_to_write(request.metadata))),
         file_(request.path, request.options.overwrite) {}
 
  private:

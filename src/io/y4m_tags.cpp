@@ -60,6 +60,15 @@ void set_ratio_tag(Y4mTags& tags, std::string_view key, video::Ratio ratio) {
   set_tag(tags, key, fmt::format("{}:{}", ratio.numerator, ratio.denominator));
 }
 
+Y4mTags tags_to_write(const Metadata& metadata) {
+  Y4mTags tags = metadata.y4m_tags;
+  const std::optional<video::Ratio> aspect = ratio_tag(tags, aspect_key);
+  if (aspect && metadata.resampling.transposed) {
+    set_ratio_tag(tags, aspect_key, {aspect->denominator, aspect->numerator});
+  }
+  return tags;
+}
+
 ColorMatrix ColorCodes::known_matrix() const {
   const auto* const found = std::ranges::find(matrix_codes, matrix, &MatrixCode::code);
   return found != matrix_codes.end() ? found->matrix : ColorMatrix::unspecified;

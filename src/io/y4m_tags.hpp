@@ -8,7 +8,7 @@
 
 #include <pixlane/format.hpp>
 
-#include "io/video/video.hpp"
+#include "io/stream.hpp"
 
 namespace pixlane::io {
 
@@ -25,6 +25,9 @@ void set_tag(Y4mTags& tags, std::string_view key, std::string_view value);
 /// Unset where the tag is missing, damaged or 0:0, which means unknown.
 std::optional<video::Ratio> ratio_tag(const Y4mTags& tags, std::string_view key);
 void set_ratio_tag(Y4mTags& tags, std::string_view key, video::Ratio ratio);
+
+/// The metadata's, with the aspect that the pixels have after any quarter turn.
+Y4mTags tags_to_write(const Metadata& metadata);
 
 /// The code points of ITU-T H.273. Y4M has no tag for them, so they go in our own, XCICP=1:1:1.
 struct ColorCodes {

@@ -189,7 +189,7 @@ TEST_F(RunCommand, FailureExitsWithOneAndLeavesNoFile) {
   expect_failure("pixlane run absurd.y4m out.y4m copy", 1, "too large");
   expect_failure("pixlane run missing.png out.png copy", 1, "'missing.png': No such file");
   expect_failure("pixlane run in.png out.png filter2d:kernel=missing.csv", 1, "missing.csv");
-  expect_failure("pixlane run in.y4m out.png copy", 1, "write .y4m");
+  expect_failure("pixlane run in.y4m out.png copy", 1, "cannot write 3 frames");
   expect_failure("CUDA_VISIBLE_DEVICES= \"$PIXLANE\" run in.png out.png copy --device cuda", 1,
                  "cuda");
 }

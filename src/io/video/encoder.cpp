@@ -35,10 +35,18 @@ const AVCodec* find_encoder(const std::string& container, const std::string& nam
   return encoder;
 }
 
-/// These have copied a picture by the time that they ask for the next, and take any stride.
-bool copies_its_input(const AVCodec& encoder) {
+bool is_x264_or_x265(const AVCodec& encoder) {
   const std::string_view name = encoder.name;
   return name.starts_with("libx264") || name == "libx265";
+}
+
+/// x264 would print about an unknown one by itself.
+void check_preset(const AVCodec& encoder, const std::string& preset) {
+  const std::vector<std::string> known{"ultrafast", "superfast", "veryfast", "faster",   "fast",
+                                       "medium",    "slow",      "slower",   "veryslow", "placebo"};
+  if (preset.empty() || !is_x264_or_x265(encoder) || std::ranges::count(known, preset) != 0) return;
+  fail(ErrorCode::invalid_argument, "unknown --preset {}; {}", quote(preset),
+       suggest(preset, known));
 }
 
 }  // namespace
@@ -83,7 +91,7 @@ AVPixelFormat Encoder::choose_pixels(const Format& format) const {
       format.type != SampleType::u8
           ? "--codec ffv1 in .mkv keeps up to 16 bits, and the convert stage changes the depth"
       : format.alpha ? "--codec ffv1 in .mkv keeps alpha, and color:to=rgb drops it"
-                     : "end with color:to=yuv420, or give another --codec";
+                     : "convert them with the color stage, or give another --codec";
   fail(ErrorCode::unsupported, "cannot write {} to {}: {} takes no such samples; {}",
        to_string(format), output_, encoder_->name, remedy);
 }
@@ -103,6 +111,7 @@ void Encoder::check_size(const Format& format) const {
 
 void Encoder::set_quality(const EncodeOptions& options) {
   set_option("crf", options.crf);
+  check_preset(*encoder_, options.preset);
   set_option("preset", options.preset);
   const AVCodecID id = encoder_->id;
   if (id == AV_CODEC_ID_VP9 && !options.crf.empty()) codec_->bit_rate = 0;
@@ -157,7 +166,8 @@ void Encoder::fill(AVFrame& picture, const FrameView& frame) {
   picture.color_primaries = codec_->color_primaries;
   picture.color_trc = codec_->color_trc;
   picture.colorspace = codec_->colorspace;
-  if (!copies_its_input(*encoder_) || !is_laid_out_as(codec_->pix_fmt, frame.format())) {
+  // Those two have copied a picture by the time that they ask for the next, and take any stride.
+  if (!is_x264_or_x265(*encoder_) || !is_laid_out_as(codec_->pix_fmt, frame.format())) {
     check_memory(av().av_frame_get_buffer(&picture, 0));
     repacker_.pack(frame, picture);
     return;

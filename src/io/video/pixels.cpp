@@ -55,6 +55,10 @@ Layout nearest_yuv_layout(const AVPixFmtDescriptor& pixels) {
   return pixels.comp[1].plane == pixels.comp[2].plane ? Layout::nv12 : Layout::yuv420;
 }
 
+int unused_low_bits(const Format& format) {
+  return format.high_bits ? 8 * static_cast<int>(sample_bytes(format.type)) - format.depth() : 0;
+}
+
 /// One of our formats as FFmpeg would describe it, whether or not it has a name for it.
 AVPixFmtDescriptor describe_for_ffmpeg(const Format& format) {
   AVPixFmtDescriptor pixels{};
@@ -67,7 +71,7 @@ AVPixFmtDescriptor describe_for_ffmpeg(const Format& format) {
     pixels.comp[channel] = {.plane = plane,
                             .step = bytes * format.plane_size(plane).channels,
                             .offset = bytes * (channel - plane),
-                            .shift = 0,
+                            .shift = unused_low_bits(format),
                             .depth = format.depth()};
   }
   return pixels;
@@ -104,7 +108,7 @@ std::optional<Format> nearest_format(AVPixelFormat pixels) {
   format.bits = depth % 8 == 0 ? 0 : depth;
   if (is_yuv(given) && !format.alpha) {
     format.layout = nearest_yuv_layout(given);
-    if (format.layout == Layout::nv12 && format.bits != 0) format.layout = Layout::yuv420;
+    format.high_bits = format.layout == Layout::nv12 && format.bits != 0;
   }
   return format;
 }

@@ -127,7 +127,7 @@ Metadata read_tags(const std::shared_ptr<Demuxer>& source, AVFrame& first, AVRat
 }
 
 void tag_encoder(AVCodecContext& codec, const Format& format, const Metadata& metadata) {
-  const Y4mTags& tags = metadata.y4m_tags;
+  const Y4mTags tags = tags_to_write(metadata);
   codec.framerate = as_rational(ratio_tag(tags, rate_key).value_or(Ratio{25, 1}));
   codec.time_base =
       metadata.video.source ? metadata.video.source->video().time_base : av_inv_q(codec.framerate);
