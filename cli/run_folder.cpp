@@ -15,7 +15,6 @@
 #include "core/text.hpp"
 #include "io/descriptor.hpp"
 #include "io/files.hpp"
-#include "io/stop.hpp"
 #include "json.hpp"
 #include "run.hpp"
 #include "run_outputs.hpp"
@@ -61,9 +60,8 @@ class FolderRun {
 
  private:
   void visit(FolderFile& file) {
-    if (is_disk_full_ || io::stop_requested) {
-      file.error =
-          is_disk_full_ ? "it was not tried, because the disk is full" : "the run was stopped";
+    if (is_disk_full_) {
+      file.error = "it was not tried, because the disk is full";
       return;
     }
     try {
@@ -115,6 +113,11 @@ void run_folder(const RunCommand& command, const Common& common) {
     mention_left_out(summary.listed.not_images, "which is no image", "which are no images");
     mention_left_out(summary.listed.subfolders, "a folder; see --recursive",
                      "folders; see --recursive");
+  }
+  if (pipeline.needs_fitting() && summary.listed.files.size() > 1) {
+    print_message(
+        "each file is stretched as a stack of its own; for one mapping, read them as numbered "
+        "images, such as in/%04d.tif");
   }
   FolderRun(command, common, pipeline, summary).run();
   summary.total_seconds = total.seconds();

@@ -38,6 +38,26 @@ TEST_F(Folders, EachFileGetsWhatItWouldAlone) {
   }
 }
 
+TEST_F(Folders, NoFileRemembersAnother) {
+  const Format& format = picture_.format();
+  output_of("mkdir stacks");
+  for (const unsigned seed : {1U, 2U, 3U}) {
+    write_stack(folder_ / fmt::format("stacks/{}.tif", seed),
+                {format, {.frame_count = 2}, random_bytes(2 * format.bytes(), seed)});
+  }
+  for (const char* stages :
+       {"blend:previous=0.5 clahe:smooth=0.9", "blend:previous=0.5 stretch:low=9,over=stack"}) {
+    for (const int threads : {1, 3}) {
+      output_of(fmt::format(
+          "pixlane run stacks out {0} -y --threads {1} && for n in 1 2 3; do "
+          "pixlane run stacks/$n.tif a.tif {0} -y && cmp a.tif out/$n.tif || exit 1; done",
+          stages, threads));
+    }
+  }
+  EXPECT_TRUE(contains(shell("pixlane run in two stretch:over=stack").err, "a stack of its own"));
+  expect_failure("pixlane run in three write:path=a.png", 2, "not for a folder");
+}
+
 TEST_F(Folders, BadAndExistingFilesAreReportedAndSkipped) {
   output_of("head -c 99 in/a.png >in/cut.png; : >in/empty.jpg; mkdir out; echo old >out/a.png");
   const Outcome outcome = shell("pixlane run in out copy --json");
@@ -125,6 +145,17 @@ TEST_F(Stacks, TiffPassesThroughPipesAndMeetsAFullDisk) {
   expect_failure("pixlane run a.tif /dev/full copy", 1, "No space left");
   expect_failure("ulimit -f 600; pixlane run a.tif c.tif copy --device cpu", 1, "too large");
   expect_failure("pixlane run a.tif c.png copy", 1, "cannot write 3 frames");
+}
+
+TEST_F(Stacks, ThePixelSizeFollowsEachOutput) {
+  write_stack(
+      folder_ / "a.tif",
+      {{.width = 8, .height = 4}, {.frame_count = 2, .resolution = {100, 60}}, random_bytes(64)});
+  output_of("pixlane run a.tif b.tif crop:width=4 write:path=crop.tif resize:size=2x4 rotate");
+  const io::Resolution cropped = read_stack(folder_ / "crop.tif").metadata.resolution;
+  const io::Resolution turned = read_stack(folder_ / "b.tif").metadata.resolution;
+  EXPECT_EQ(std::pair(cropped.x, cropped.y), std::pair(100.0, 60.0));
+  EXPECT_EQ(std::pair(turned.x, turned.y), std::pair(60.0, 50.0));
 }
 
 TEST_F(Stacks, AnOutputThatIsTheInputIsNamed) {
