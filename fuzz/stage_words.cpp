@@ -34,11 +34,18 @@ std::string with_files(std::string_view text) {
   return result;
 }
 
+/// Stands for any image that `with=` names.
+Frame small_operand(const std::string& /*path*/) {
+  static const std::array<std::uint8_t, std::size_t{lowered_width} * lowered_height> samples{1, 2};
+  return Frame::copy_of(FrameView({lowered_width, lowered_height}, samples.data()));
+}
+
 std::string spell_stage(const Stage& stage) {
   std::string text(ops::name_of(stage));
   for (const auto& [key, value] : ops::settings_of(stage)) {
     text += " " + key + "=";
     if (const auto* word = std::get_if<std::string>(&value)) text += *word;
+    if (const auto* frame = std::get_if<Frame>(&value)) text += to_string(frame->format());
     if (const auto* kernel = std::get_if<Kernel>(&value)) {
       for (const double weight : kernel->weights) text += fmt::format("{},", weight);
     }
@@ -74,7 +81,7 @@ Sample stage_sample(Dice& dice, const StageInfo& info) {
     }
     try {
       return {info.name + (words.empty() ? "" : ":") + join(words, ","),
-              spell_stage(ops::make_stage(info.name, settings))};
+              spell_stage(ops::make_stage(info.name, settings, small_operand))};
     } catch (const Error&) {
       continue;
     }
@@ -85,6 +92,8 @@ Sample stage_sample(Dice& dice, const StageInfo& info) {
 Sample pipeline_sample(Dice& dice) {
   static const std::vector<StageInfo> known = describe_stages();
   Sample pipeline;
+  // So that the stages that refer to a branch get as far as lowering.
+  if (dice.one_in(2)) pipeline = {"tee:name=a ", spell_stage(Tee{"a"})};
   for (int count = dice.between(1, 3); count > 0; --count) {
     const Sample stage =
         stage_sample(dice, known[dice.between(1, static_cast<int>(known.size())) - 1]);
@@ -122,13 +131,14 @@ void lower_for_small_frames(std::span<const Stage> stages) {
 }
 
 std::string read_pipeline(std::string_view text) {
-  const std::vector<Stage> stages = parse_stages(with_files(text));
+  const std::vector<Stage> stages = parse_stages(with_files(text), small_operand);
   std::string meaning;
   for (const Stage& stage : stages) {
     const std::string spelled = spell_stage(stage);
     std::string again;
     try {
-      again = spell_stage(ops::make_stage(ops::name_of(stage), ops::settings_of(stage)));
+      again =
+          spell_stage(ops::make_stage(ops::name_of(stage), ops::settings_of(stage), small_operand));
     } catch (const Error& error) {
       again = error.what();
     }
