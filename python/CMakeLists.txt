@@ -17,6 +17,7 @@ nanobind_add_module(pixlane_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS
   src/images.cpp
   src/module.cpp
   src/pipeline.cpp
+  src/run_of_images.cpp
   src/stages.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(pixlane_python PRIVATE pixlane_io)

@@ -16,6 +16,7 @@ STUB = ROOT / "python/pixlane/_stages.pyi"
 HEAD = """# Written by tools/write_stubs.py from the stages' declarations.
 # ruff: noqa: E501
 
+from collections.abc import Sequence
 from os import PathLike
 from typing import Literal
 

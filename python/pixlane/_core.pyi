@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,18 @@ class Pipeline:
         reproducible: bool = ...,
         transfer: str = ...,
         device_memory_limit: int = ...,
+        forgets: bool = ...,
     ) -> None: ...
+    @property
+    def writes(self) -> bool: ...
+    @property
+    def remembers(self) -> bool: ...
+    @property
+    def needs_fitting(self) -> bool: ...
+    def reset(self) -> None: ...
+    def fit(
+        self, arrays: Callable[[], Iterable[object]], axes: str | None, alpha: bool
+    ) -> list[Description]: ...
     def run(
         self, image: NDArray[Any], out: object, axes: str | None, alpha: bool
     ) -> NDArray[Any]: ...

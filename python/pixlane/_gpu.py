@@ -146,6 +146,24 @@ def library_of(array: Any) -> Library:
     return Library(array)
 
 
+def export_ready(array: Any, is_planar: bool = False) -> object:
+    """A DLPack capsule of `array` in C order, as HWC if it `is_planar` and has three axes."""
+    library = library_of(array)
+    with library.on_its_device():
+        if is_planar and array.ndim == 3:
+            array = array.swapaxes(0, 1).swapaxes(1, 2)
+        return library.export(library.contiguous(array))
+
+
+def export_finished(array: Any) -> object:
+    """As export_ready, once the work that writes the array is done."""
+    capsule = export_ready(array)
+    library = library_of(array)
+    with library.on_its_device():
+        library.wait()
+    return capsule
+
+
 def apply(pipeline: _core.Pipeline, image: Any, out: Any, axes: str | None, alpha: bool) -> Any:
     """Queues the work on the current stream of the image's package, and does not wait for it."""
     library = library_of(image)
@@ -153,6 +171,8 @@ def apply(pipeline: _core.Pipeline, image: Any, out: Any, axes: str | None, alph
         call = _core.GpuCall(pipeline, library.export(image), axes, alpha)
         if not call.can_read():
             call = _core.GpuCall(pipeline, library.export(library.contiguous(image)), axes, alpha)
+        if pipeline.needs_fitting:
+            library.wait()
         try:
             if out is not None and call.enqueue(library.export(out), library.stream()):
                 return out

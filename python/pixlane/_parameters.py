@@ -14,8 +14,9 @@ from ._errors import InvalidArgumentError
 
 # A matrix as (rows, columns) and its float64 bytes, which can be hashed and pickled.
 Matrix = tuple[tuple[int, int], bytes]
-# A stage's name and its (key, value) pairs. Every value but a matrix is in its text form.
-Description = tuple[str, tuple[tuple[str, str | Matrix], ...]]
+# A stage's name and its (key, value) pairs. A value is text, a matrix, or an image as its shape,
+# bytes and dtype. On its way to the library, an image may also be an array or a DLPack capsule.
+Description = tuple[str, tuple[tuple[str, Any], ...]]
 
 SAMPLE_TYPES = {"uint8": "u8", "uint16": "u16", "int16": "s16", "float32": "f32"}
 
@@ -44,6 +45,14 @@ class Parameter(NamedTuple):
         return "XxY" in self.takes
 
     @property
+    def is_list(self) -> bool:
+        return "AxBxC" in self.takes
+
+    @property
+    def is_operand(self) -> bool:
+        return "image file" in self.takes
+
+    @property
     def is_sample_type(self) -> bool:
         return self.takes.startswith("u8|")
 
@@ -51,15 +60,19 @@ class Parameter(NamedTuple):
     def default(self) -> object:
         return value_of(self.default_text) if self.default_text else None
 
-    def encode(self, value: object) -> str | Matrix:
+    def encode(self, value: object) -> object:
         """Raises TypeError if `value` has the wrong type. The library judges the rest."""
         if self.is_matrix:
             return matrix_of(value, self.name)
         if self.is_sample_type and value not in tuple(SAMPLE_TYPES.values()):
             name = np.dtype(value).name  # type: ignore[call-overload]
             return SAMPLE_TYPES.get(name, name)
+        if self.is_operand and not isinstance(value, (str, os.PathLike, Real)):
+            return value if type(value).__name__ == "PyCapsule" else np.asarray(value)
         if isinstance(value, np.ndarray):
             value = value.tolist()
+        if self.is_list and isinstance(value, (tuple, list)):
+            return "x".join(self._text_of(each) for each in value)
         if self.is_pair and isinstance(value, (tuple, list)):
             if len(value) != 2:
                 raise InvalidArgumentError(f"{self.name} must be one number or (x, y), not {value}")
@@ -67,15 +80,15 @@ class Parameter(NamedTuple):
         return self._text_of(value)
 
     def _text_of(self, value: object) -> str:
-        if isinstance(value, str):
-            return value
+        if isinstance(value, (str, os.PathLike)):
+            return os.fspath(value)
         if isinstance(value, (bool, np.bool_)):
             return "true" if value else "false"
         if isinstance(value, Integral):
             return str(int(value))
         if isinstance(value, Real):
             return repr(float(value))
-        wanted = self.takes.replace("XxY", "(x, y)")
+        wanted = self.takes.replace("XxY", "(x, y)").replace("AxBxC", "one for each channel")
         raise TypeError(f"{self.name} must be {wanted}, not {type(value).__name__}")
 
 
@@ -101,6 +114,8 @@ def matrix_of(value: Any, name: str) -> Matrix:
         value = np.asarray(_on_host(value))
     if value.dtype.kind not in "fiub":
         raise TypeError(f"{name} must be an array of real numbers, not of {value.dtype}")
+    if value.ndim == 3 and 1 in value.shape[:2]:  # OpenCV's form of a table with channels.
+        value = value.reshape(-1, value.shape[2])
     shape = (1, *value.shape) if value.ndim == 1 else value.shape
     if len(shape) != 2:
         raise InvalidArgumentError(f"{name} must have 1 or 2 axes, not {value.ndim}")
@@ -121,7 +136,7 @@ class Declaration(NamedTuple):
     def describe(self, values: dict[str, object]) -> Description:
         """`values` has Python's names. None leaves a parameter at its default."""
         by_name = {parameter.name: parameter for parameter in self.parameters}
-        settings: list[tuple[str, str | Matrix]] = []
+        settings: list[tuple[str, object]] = []
         for name, value in values.items():
             if name not in by_name:
                 settings.append((name, ""))  # For the library to refuse, with a suggestion.

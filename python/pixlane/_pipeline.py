@@ -51,7 +51,7 @@ class Stage:
         return {
             python_name(key): value_of(value)
             if isinstance(value, str)
-            else np.frombuffer(value[1]).reshape(value[0])
+            else np.frombuffer(*value[1:]).reshape(value[0])
             for key, value in self._description[1]
         }
 
@@ -155,9 +155,32 @@ class Pipeline:
         """Filters arrays of any sizes in one call, small ones side by side."""
         items = list(images)
         if any(map(_gpu.holds, items)):
-            return [self(item, axes=axes, alpha=alpha) for item in items]
+            pipe = self.fit(items, axes=axes, alpha=alpha) if self._native().needs_fitting else self
+            return [pipe(item, axes=axes, alpha=alpha) for item in items]
         results = self._native().batch([on_host(item) for item in items], axes, alpha)
         return [like(item, result) for item, result in zip(items, results, strict=True)]
+
+    def fit(
+        self, images: Iterable[Any], *, axes: str | None = None, alpha: bool = False
+    ) -> Pipeline:
+        """A pipeline whose `stretch:over=stack` stages have the limits of `images` for good.
+
+        It goes through them up to twice a stage, one at a time, so they need not fit in memory.
+        """
+        if iter(images) is images:
+            raise TypeError("fit goes through the images more than once, which an iterator cannot")
+
+        def readable(image: Any) -> object:
+            if hasattr(image, "__dask_graph__"):
+                return np.asarray(image)
+            return _gpu.export_finished(image) if _gpu.holds(image) else on_host(image)
+
+        fitted = self._native().fit(lambda: map(readable, images), axes, alpha)
+        return Pipeline(map(Stage._from, fitted), **self._options)
+
+    def reset(self) -> None:
+        """Forgets the frames that `smooth` and blend's `previous` have seen."""
+        self._native().reset()
 
     def stream(
         self,
@@ -174,6 +197,14 @@ class Pipeline:
         asked for. `copy=False` saves that for sources that leave their earlier frames alone.
         """
         in_flight = checked_count("in_flight", in_flight, 1, 64)
+        if self._native().needs_fitting:
+            raise UnsupportedError(
+                "stretch: over=stack must see every frame first; stream what fit returns"
+            )
+        if self._native().writes:
+            raise UnsupportedError(
+                "write saves the images of one call; use a stack or batch, not stream"
+            )
         copy = copy and not isinstance(frames, (list, tuple, np.ndarray))
         return self._stream(iter(frames), axes, alpha, in_flight, copy)
 
@@ -213,7 +244,7 @@ class Pipeline:
             return threads.submit(lambda: like(frame, native.run(source, None, axes, alpha)))
 
         pending: deque[Future[Any]] = deque()
-        with ThreadPoolExecutor(in_flight, "pixlane-stream") as threads:
+        with ThreadPoolExecutor(1 if native.remembers else in_flight, "pixlane-stream") as threads:
             while True:
                 try:
                     pending.append(start(next(frames)))

@@ -18,6 +18,12 @@ def annotation_of(parameter: Parameter) -> str:
     number = "int" if "integer" in parameter.takes else "float"
     if parameter.is_matrix:
         text = "ArrayLike | PathLike[str]"
+    elif parameter.is_operand:
+        text = "ArrayT | float | str | PathLike[str]"
+    elif parameter.takes == "text":
+        text = "str | PathLike[str]" if parameter.key == "path" else "str"
+    elif parameter.is_list:
+        text = "float | str | Sequence[float]"
     elif parameter.is_sample_type:
         text = "DTypeLike"
     elif parameter.takes == "true|false":

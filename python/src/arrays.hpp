@@ -5,6 +5,7 @@
 #include <nanobind/ndarray.h>
 
 #include <memory>
+#include <optional>
 
 #include "images.hpp"
 
@@ -39,6 +40,25 @@ class BorrowedArray {
 /// What a DLPack capsule holds.
 using GpuTensor = nb::ndarray<nb::ro, nb::device::cuda>;
 Array array_of(const GpuTensor& tensor, const char* role);
+
+/// A NumPy array or a DLPack capsule, kept for as long as this lives.
+class AnyArray {
+ public:
+  AnyArray(nb::handle object, const char* role) {
+    if (is_numpy_array(object)) {
+      array = on_host_.emplace(object, role).array();
+    } else {
+      on_gpu_ = nb::cast<GpuTensor>(object);
+      array = array_of(on_gpu_, role);
+    }
+  }
+
+  Array array;
+
+ private:
+  std::optional<BorrowedArray> on_host_;
+  GpuTensor on_gpu_;
+};
 
 /// The axes that a caller's `axes=` names, which is text or None.
 Axes axes_of(const Array& array, nb::handle letters);

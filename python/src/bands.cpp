@@ -27,7 +27,7 @@ void construct_band_plan(BandPlan* self, const NativePipeline& native, nb::handl
                       .channels = static_cast<int>(array.shape[2]),
                       .type = array.type,
                       .alpha = alpha};
-  new (self) BandPlan(native.stages, format, native.options);
+  new (self) BandPlan(native.pipeline.stages(), format, native.options);
 }
 
 /// The shape and dtype of a value as an HWC array. A table is one channel of counters or bytes.

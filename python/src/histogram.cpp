@@ -15,35 +15,10 @@
 namespace pixlane::python {
 namespace {
 
-/// A NumPy array or a DLPack capsule, kept for as long as this lives.
-class CountedArray {
- public:
-  CountedArray(nb::handle object, const char* role) {
-    if (is_numpy_array(object)) {
-      array = on_host_.emplace(object, role).array();
-    } else {
-      on_gpu_ = nb::cast<GpuTensor>(object);
-      array = array_of(on_gpu_, role);
-    }
-  }
-
-  Array array;
-
- private:
-  std::optional<BorrowedArray> on_host_;
-  GpuTensor on_gpu_;
-};
-
-Frame countable(const Image& image) {
-  require(image.memory == Memory{} || image.view().has_value(),
-          "histogram: on a GPU, the W axis must come last, or just before C");
-  return image.readable(0);
-}
-
 Histogram count_stack(const Stack& stack, const Binning& binning, const Options& options) {
   Histogram total;
   for (std::int64_t index = 0; index < stack.count(); ++index) {
-    Histogram counted = histogram(countable(stack.at(index)), binning, options);
+    Histogram counted = histogram(stack.at(index).readable(0), binning, options);
     if (stack.count() == 1) return counted;
     total += counted;
   }
@@ -72,16 +47,16 @@ nb::object table_of(const Histogram& counted) {
 
 nb::tuple count(nb::handle image, int bins, std::optional<std::pair<double, double>> range,
                 nb::handle mask, nb::handle axes, const std::string& device, int threads) {
-  const CountedArray input(image, "the image");
+  const AnyArray input(image, "the image");
   const Stack stack = stack_of(input.array, axes);
-  std::optional<CountedArray> masking;
+  std::optional<AnyArray> masking;
   Binning binning{bins};
   if (range) binning.range = {range->first, range->second};
   Frame mask_frame;
   if (!mask.is_none()) {
     const Array& array = masking.emplace(mask, "the mask").array;
     require(array.rank == 2, "histogram: the mask must have 2 axes (HW), not {}", array.rank);
-    binning.mask = mask_frame = countable(Stack(array, {}, false).at(0));
+    binning.mask = mask_frame = Stack(array, {}, false).at(0).readable(0);
   }
   Histogram counted;
   {

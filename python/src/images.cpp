@@ -142,9 +142,14 @@ std::optional<MutableFrameView> Image::view() const {
 
 Frame Image::readable(int threads) const {
   if (const auto in_place = view()) return {*in_place, nullptr};
-  Frame copy(format);
-  copy_image(*this, of(copy), threads);
-  return copy;
+  require(memory == Memory{}, "on a GPU, the W axis must come last here, or just before C");
+  return copy(threads);
+}
+
+Frame Image::copy(int threads) const {
+  Frame frame(format);
+  copy_image(*this, of(frame), threads);
+  return frame;
 }
 
 void copy_image(const Image& from, const Image& to, int threads) {
@@ -197,12 +202,42 @@ Image Stack::at(std::int64_t index) const {
           array_.memory};
 }
 
-Stack Stack::like(const Format& format) const {
+Format Stack::format_as_arranged() const {
+  Format arranged = format_;
+  if (axes_.channel >= 0 && axes_.channel < axes_.width) arranged.layout = Layout::planar;
+  return arranged;
+}
+
+Stack Stack::like(const Format& result) const {
+  if (result.is_yuv()) {
+    fail(ErrorCode::unsupported, "an array cannot hold {}; end with color's yuv, rgb or gray",
+         to_string(result));
+  }
   Extents shape = array_.shape;
-  shape[axes_.width] = format.width;
-  shape[axes_.height] = format.height;
-  if (axes_.channel >= 0) shape[axes_.channel] = format.channels;
-  return {Array::packed(format.type, array_.rank, shape), axes_, format.alpha};
+  shape[axes_.width] = result.width;
+  shape[axes_.height] = result.height;
+  Axes axes = axes_;
+  int rank = array_.rank;
+  const auto shift_axes = [&](int first, int by) {
+    for (int* axis : {&axes.width, &axes.height}) *axis += *axis >= first ? by : 0;
+    rank += by;
+  };
+  const bool is_planar = result.layout == Layout::planar;
+  const bool became_gray = result.channels == 1 && format_.channels > 1 && !is_planar;
+  const bool moves = result.layout != format_as_arranged().layout;
+  if (axes.channel >= 0 && (moves || became_gray)) {
+    std::shift_left(shape.begin() + axes.channel, shape.end(), 1);
+    shift_axes(std::exchange(axes.channel, -1), -1);
+  }
+  if (axes.channel < 0 && !became_gray && (result.channels > 1 || axes_.channel >= 0)) {
+    require(rank < max_rank, "the result would have more than {} axes", max_rank);
+    axes.channel =
+        is_planar ? std::min(axes.width, axes.height) : std::max(axes.width, axes.height) + 1;
+    std::shift_right(shape.begin() + axes.channel, shape.end(), 1);
+    shift_axes(axes.channel, 1);
+  }
+  if (axes.channel >= 0) shape[axes.channel] = result.channels;
+  return {Array::packed(result.type, rank, shape), axes, result.alpha};
 }
 
 Stack Stack::held_by(const Array& array) const {

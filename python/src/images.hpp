@@ -54,6 +54,8 @@ struct Image {
   std::optional<MutableFrameView> view() const;
   /// view(), or else a copy of a host image.
   Frame readable(int threads) const;
+  /// An interleaved copy of a host image.
+  Frame copy(int threads) const;
 };
 
 /// Between host images of one format that share no memory.
@@ -71,8 +73,12 @@ class Stack {
   std::int64_t count() const;
   Image at(std::int64_t index) const;
 
-  /// As many images of `format`, with the same axes, packed. It has no data yet.
-  Stack like(const Format& format) const;
+  /// format(), but planar if the channel axis comes before W.
+  Format format_as_arranged() const;
+  /// As many images of what a pipeline makes of format_as_arranged(), packed. It has no data yet.
+  /// The axes stay, but C comes where there is colour, goes where that has become gray, and moves
+  /// where the layout has changed.
+  Stack like(const Format& result) const;
   /// These images in `array`, which has this one's shape.
   Stack held_by(const Array& array) const;
 

@@ -4,25 +4,17 @@
 
 #include <algorithm>
 #include <deque>
-#include <limits>
 #include <optional>
-
-#include <pixlane/stream.hpp>
 
 #include "arrays.hpp"
 #include "bindings.hpp"
-#include "core/cpu_limits.hpp"
 #include "core/fail.hpp"
-#include "core/parallel.hpp"
-#include "engine/engine.hpp"
 #include "released_gil.hpp"
+#include "run_of_images.hpp"
 #include "stages.hpp"
 
 namespace pixlane::python {
 namespace {
-
-/// A larger image keeps every thread busy by itself.
-constexpr std::size_t most_side_by_side_bytes = 1 << 20;
 
 /// Whether writing one image of `target` may spoil another of `source`. The library takes care of
 /// an image that overlaps its own result.
@@ -34,29 +26,8 @@ bool images_collide(const Stack& source, const Stack& target) {
   return source.count() > 1 && !is_in_place && from.may_share_memory(to);
 }
 
-void filter_image(const NativePipeline& native, const Image& image, const Image& result) {
-  const Frame input = image.readable(native.options.threads);
-  if (const auto output = result.view()) {
-    native.pipeline.run(input, *output);
-    return;
-  }
-  const Frame output(result.format);
-  native.pipeline.run(input, output);
-  copy_image(Image::of(output), result, native.options.threads);
-}
-
-/// Calls `filter` with each index below `count`, for images of up to `bytes`, several at a time
-/// where that is faster.
-void for_each_image(const Options& options, std::int64_t count, std::size_t bytes,
-                    FunctionRef<void(int)> filter) {
-  require(count <= std::numeric_limits<int>::max(), "{} images are too many for one call", count);
-  int at_once = 1;
-  if (count > 1 && engine::DeviceName::parse(options.device).has_own_memory()) {
-    at_once = std::min(StreamOptions{}.in_flight, threads_to_use(options.threads));
-  } else if (count > 1 && bytes <= most_side_by_side_bytes) {
-    at_once = threads_to_use(options.threads);
-  }
-  parallel_for(static_cast<int>(count), at_once, [&](int index, int /*worker*/) { filter(index); });
+Stack result_of(const NativePipeline& native, const Stack& source) {
+  return source.like(native.pipeline.output_format(source.format_as_arranged()));
 }
 
 /// One NumPy array on its way through a pipeline. It is made and destroyed with the GIL.
@@ -67,7 +38,7 @@ class HostCall {
       : native_(native),
         input_(image, "the image"),
         source_(stack_of(input_.array(), axes, alpha)),
-        packed_(source_.like(native.pipeline.output_format(source_.format()))),
+        packed_(result_of(native, source_)),
         result_(out.is_none() ? allocate_array(packed_.array()) : nb::borrow(out)),
         output_(result_, "out") {
     check_out(output_.array(), packed_.array());
@@ -75,21 +46,19 @@ class HostCall {
   }
 
   const nb::object& result() const { return result_; }
-  std::size_t bytes() const { return source_.array().bytes(); }
+  const Stack& source() const { return source_; }
 
   /// Needs no GIL.
-  void run() const {
+  void run(RunOfImages& images) const {
     const Stack target = packed_.held_by(output_.array());
     std::vector<Frame> saved;
     if (images_collide(source_, target)) {
       for (std::int64_t index = 0; index < source_.count(); ++index) {
-        copy_image(source_.at(index), Image::of(saved.emplace_back(source_.format())),
-                   native_.options.threads);
+        saved.push_back(source_.at(index).copy(native_.options.threads));
       }
     }
-    for_each_image(native_.options, source_.count(), source_.format().bytes(), [&](int index) {
-      filter_image(native_, saved.empty() ? source_.at(index) : Image::of(saved[index]),
-                   target.at(index));
+    images.for_each(source_.count(), source_.format().bytes(), [&](int index) {
+      images.filter(saved.empty() ? source_.at(index) : Image::of(saved[index]), target.at(index));
     });
   }
 
@@ -105,26 +74,32 @@ class HostCall {
 nb::object run_on_host(const NativePipeline& native, nb::handle image, nb::handle out,
                        nb::handle axes, nb::handle alpha) {
   const HostCall call(native, image, out, axes, alpha);
+  RunOfImages images(native);
   {
     const ReleasedGil released;
-    call.run();
+    images.begin({&call.source(), 1});
+    call.run(images);
+    images.finish();
   }
   return call.result();
 }
 
-nb::list run_batch(const NativePipeline& native, const nb::list& images, nb::handle axes,
+nb::list run_batch(const NativePipeline& native, const nb::list& arrays, nb::handle axes,
                    nb::handle alpha) {
   std::deque<HostCall> calls;
   nb::list results;
+  std::vector<Stack> sources;
   std::size_t largest = 0;
-  for (const nb::handle image : images) {
+  for (const nb::handle image : arrays) {
     results.append(calls.emplace_back(native, image, nb::none(), axes, alpha).result());
-    largest = std::max(largest, calls.back().bytes());
+    largest = std::max(largest, sources.emplace_back(calls.back().source()).array().bytes());
   }
+  RunOfImages images(native);
   {
     const ReleasedGil released;
-    for_each_image(native.options, std::ssize(calls), largest,
-                   [&](int index) { calls[index].run(); });
+    images.begin(sources);
+    images.for_each(std::ssize(calls), largest, [&](int index) { calls[index].run(images); });
+    images.finish();
   }
   return results;
 }
@@ -134,15 +109,33 @@ std::string warm_up(const NativePipeline& native, nb::handle image, nb::handle a
   const BorrowedArray input(image, "the image");
   const Stack source = stack_of(input.array(), axes, alpha);
   require(source.count() > 0, "the array holds no image to warm up on");
+  const Pipeline pipeline = native.pipeline;
   const ReleasedGil released;
-  return native.pipeline.warm_up(source.at(0).readable(native.options.threads)).device;
+  return pipeline.warm_up(source.at(0).readable(native.options.threads)).device;
+}
+
+/// `arrays()` gives an iterable of the stack's arrays, or of their DLPack capsules.
+nb::list fit(const NativePipeline& native, const nb::callable& arrays, nb::handle axes,
+             nb::handle alpha) {
+  const Pipeline pipeline = native.pipeline;
+  return descriptions_of(pipeline
+                             .fit([&](const FrameVisitor& visit) {
+                               for (const nb::handle each : arrays()) {
+                                 const AnyArray input(each, "the image");
+                                 const Stack source = stack_of(input.array, axes, alpha);
+                                 const ReleasedGil released;
+                                 for (std::int64_t index = 0; index < source.count(); ++index)
+                                   visit(source.at(index).readable(native.options.threads));
+                               }
+                             })
+                             .stages());
 }
 
 /// A copy in pooled memory where it is large, made by several threads.
 nb::object snapshot(const NativePipeline& native, nb::handle image, nb::handle axes) {
   const BorrowedArray input(image, "the image");
   const Stack source = stack_of(input.array(), axes);
-  nb::object copy = allocate_array(source.like(source.format()).array());
+  nb::object copy = allocate_array(source.like(source.format_as_arranged()).array());
   const BorrowedArray output(copy, "the copy");
   {
     const ReleasedGil released;
@@ -158,11 +151,11 @@ nb::object snapshot(const NativePipeline& native, nb::handle image, nb::handle a
 class GpuCall {
  public:
   GpuCall(const NativePipeline& native, GpuTensor image, nb::handle axes, nb::handle alpha)
-      : pipeline_(native.pipeline),
+      : images_(native),
         input_(std::move(image)),
         array_(array_of(input_, "the image")),
         source_(stack_of(array_, axes, alpha)),
-        packed_(source_.like(pipeline_.output_format(source_.format()))) {}
+        packed_(result_of(native, source_)) {}
 
   nb::tuple result_shape() const { return shape_of(packed_.array()); }
   nb::object result_dtype() const { return nb::borrow(dtype_of(packed_.array().type)); }
@@ -176,9 +169,11 @@ class GpuCall {
       return false;
     output_ = std::move(out);
     const ReleasedGil released;
+    images_.begin({&source_, 1});
     for (std::int64_t index = 0; index < source_.count(); ++index) {
-      last_ = pipeline_.enqueue(source_.at(index).view().value(), target.at(index).view().value(),
-                                {std::bit_cast<void*>(stream)});
+      last_ = images_.pipeline().enqueue(source_.at(index).view().value(),
+                                         target.at(index).view().value(),
+                                         {std::bit_cast<void*>(stream)});
     }
     return true;
   }
@@ -186,7 +181,7 @@ class GpuCall {
   bool is_done() const { return !last_ || last_->is_done(); }
 
  private:
-  Pipeline pipeline_;
+  RunOfImages images_;
   GpuTensor input_;
   GpuTensor output_;
   Array array_;
@@ -197,28 +192,48 @@ class GpuCall {
 
 void construct(NativePipeline* self, nb::handle descriptions, const std::string& device,
                int threads, bool reproducible, const std::string& transfer,
-               std::size_t device_memory_limit) {
+               std::size_t device_memory_limit, bool forgets) {
   std::vector<Stage> stages;
   for (const nb::handle description : descriptions) stages.push_back(stage_from(description));
   const ReleasedGil released;  // A forced device starts here.
-  new (self) NativePipeline(std::move(stages),
-                            {device, threads, reproducible, transfer, device_memory_limit});
+  new (self) NativePipeline(
+      std::move(stages), {device, threads, reproducible, transfer, device_memory_limit}, forgets);
 }
 
 }  // namespace
+
+NativePipeline::NativePipeline(std::vector<Stage> stages, Options its_options, bool forgets_calls)
+    : options(std::move(its_options)),
+      pipeline(std::move(stages), options),
+      forgets(forgets_calls),
+      writes(std::ranges::any_of(
+          pipeline.stages(),
+          [](const Stage& stage) { return std::holds_alternative<Write>(stage); })),
+      is_plain(!writes && !pipeline.remembers_frames() && !pipeline.needs_fitting()) {}
 
 void bind_pipeline(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<NativePipeline>(module, "Pipeline")
       .def("__init__", construct, "stages"_a, "device"_a = "auto", "threads"_a = 0,
-           "reproducible"_a = false, "transfer"_a = "auto", "device_memory_limit"_a = 0)
+           "reproducible"_a = false, "transfer"_a = "auto", "device_memory_limit"_a = 0,
+           "forgets"_a = false)
+      .def_ro("writes", &NativePipeline::writes)
+      .def_prop_ro("remembers",
+                   [](const NativePipeline& self) { return self.pipeline.remembers_frames(); })
+      .def_prop_ro("needs_fitting",
+                   [](const NativePipeline& self) { return self.pipeline.needs_fitting(); })
+      .def("reset",
+           [](NativePipeline& self) {
+             if (!self.is_plain) self.pipeline = self.pipeline.restarted();
+           })
+      .def("fit", fit, "arrays"_a, "axes"_a.none(), "alpha"_a.none())
       .def("run", run_on_host, "image"_a, "out"_a.none(), "axes"_a.none(), "alpha"_a.none())
       .def("batch", run_batch, "images"_a, "axes"_a.none(), "alpha"_a.none())
       .def("warm_up", warm_up, "image"_a, "axes"_a.none(), "alpha"_a.none())
       .def("snapshot", snapshot, "image"_a, "axes"_a.none());
   nb::class_<GpuCall>(module, "GpuCall")
       .def(nb::init<const NativePipeline&, GpuTensor, nb::handle, nb::handle>(), "pipeline"_a,
-           "image"_a, "axes"_a.none(), "alpha"_a.none())
+           "image"_a, "axes"_a.none(), "alpha"_a.none(), nb::keep_alive<1, 2>())
       .def_prop_ro("result_shape", &GpuCall::result_shape)
       .def_prop_ro("result_dtype", &GpuCall::result_dtype)
       .def("can_read", &GpuCall::can_read)

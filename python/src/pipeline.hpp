@@ -1,6 +1,5 @@
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include <pixlane/pipeline.hpp>
@@ -9,12 +8,13 @@ namespace pixlane::python {
 
 /// What Python knows as _core.Pipeline.
 struct NativePipeline {
-  NativePipeline(std::vector<Stage> its_stages, Options its_options)
-      : stages(std::move(its_stages)), options(std::move(its_options)), pipeline(stages, options) {}
+  NativePipeline(std::vector<Stage> stages, Options its_options, bool forgets_calls);
 
-  std::vector<Stage> stages;
   Options options;
-  Pipeline pipeline;
+  Pipeline pipeline;  ///< Unless it is plain, it is copied and replaced with the GIL.
+  bool forgets;       ///< Each call starts as if no frame had gone before.
+  bool writes;
+  bool is_plain;  ///< Its images may be filtered in any order, each by itself.
 };
 
 }  // namespace pixlane::python

@@ -6,7 +6,10 @@
 
 namespace pixlane::python {
 
-/// From (name, ((key, value), ...)), where a value is text, or a matrix as (shape, float64 bytes).
+/// From (name, ((key, value), ...)). A value is text, a matrix as (shape, float64 bytes), an image
+/// as (shape, bytes, dtype), or an array or DLPack capsule that the stage keeps and reads in place.
 Stage stage_from(nanobind::handle description);
+
+nanobind::list descriptions_of(const std::vector<Stage>& stages);
 
 }  // namespace pixlane::python

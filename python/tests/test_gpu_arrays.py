@@ -238,3 +238,18 @@ def test_opencvs_names_take_gpu_arrays(gpu, noise):
         assert np.array_equal(result, wanted)
     counts = [cv2.calcHist([a], [0], None, [32], [0, 256]) for a in (image, gpu.upload(image))]
     assert np.array_equal(*counts)
+
+
+def test_operands_memories_and_stacks_stay_on_the_gpu(gpu, noise):
+    stack, other = noise((4, 3, 30, 40)), noise((3, 30, 40))
+    for call in [
+        lambda a, b: pixlane.subtract(a, b, axes="NCHW"),
+        lambda a, _: pixlane.blend(a, 0.5, axes="NCHW"),
+        lambda a, _: pixlane.clahe(a, smooth=0.5, axes="NCHW"),
+        lambda a, _: pixlane.stretch(a, 20, over="stack", axes="NCHW"),
+        lambda a, _: pixlane.Pipeline("resize:scale=0.7 convert:layout=interleaved")(
+            a, axes="NCHW"
+        ),
+    ]:
+        result = call(gpu.upload(stack), gpu.upload(other))
+        assert np.array_equal(gpu.download(result), call(stack, other))

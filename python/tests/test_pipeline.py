@@ -22,7 +22,7 @@ def test_text_and_stage_objects_make_the_same_chain(noise, device):
     mixed = [CHAIN.split()[0], pixlane.Stage("clahe", clip=2)]
     assert pixlane.Pipeline(mixed).stages == pixlane.Pipeline(CHAIN).stages
     assert np.array_equal(pixlane.Pipeline(mixed, device)(image), chain_by_functions(image))
-    assert mixed[1].parameters == {"clip": 2, "tiles": 8, "bits": 0, "on": "luma"}
+    assert mixed[1].parameters == {"clip": 2, "tiles": 8, "bits": 0, "on": "luma", "smooth": 0}
 
 
 def test_a_pickle_holds_the_values_of_files(noise, tmp_path):

@@ -70,6 +70,9 @@ LoweredPipeline lower_for_bands(std::span<const Stage> stages, const Format& inp
     fail(ErrorCode::unsupported,
          "write, smooth and blend's previous need whole frames in order, not pieces");
   }
+  if (lowered.output.layout != input.layout) {
+    fail(ErrorCode::unsupported, "a frame that is filtered in pieces cannot change its layout");
+  }
   return lowered;
 }
 

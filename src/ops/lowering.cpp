@@ -70,6 +70,7 @@ void Lowering::set_picture(Picture picture) {
     in_memory.height = 1;
   }
   in_memory.validate();
+  if (!picture.format.is_yuv()) plain_layout_ = picture.format.layout;
   picture_ = std::move(picture);
 }
 

@@ -63,6 +63,8 @@ class Lowering {
   const Picture& picture() const { return picture_; }
   /// Throws Error if its format is empty or too large.
   void set_picture(Picture picture);
+  /// Planar or interleaved: what the frame was when it was last not YUV.
+  Layout plain_layout() const { return plain_layout_; }
   Part part(int plane) const { return part_of(format(), plane, picture_.planes[plane]); }
 
   /// Filters each plane, or luma (with alpha beside it). A new size or type becomes the frame's.
@@ -108,6 +110,7 @@ class Lowering {
   Graph graph_;
   Picture picture_;
   Picture entry_;  ///< The input.
+  Layout plain_layout_ = Layout::interleaved;
   bool reproducible_;
   Held held_;
   std::map<std::string, Picture> named_;

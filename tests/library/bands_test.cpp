@@ -109,6 +109,16 @@ TEST_P(Bands, GiveTheWholeFramesSamples) {
   }
 }
 
+TEST_P(Bands, FollowRowsThatMove) {
+  Random random;
+  const Frame input = random_frame({61, 90, 3}, random);
+  for (const char* text : {"flip:direction=vertical median rotate",
+                           "resize:scale=0.4,interpolation=area pad:top=50,bottom=9",
+                           "color:to=nv12 color:to=rgb convert:dtype=f32 stretch:dtype=u8"}) {
+    check({text, parse_stages(text), Frame::copy_of(input)}, options(), random);
+  }
+}
+
 TEST_P(Bands, AreSharedAmongThreadsOrCutIntoTiles) {
   Random random;
   Options tight = options();

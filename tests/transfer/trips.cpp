@@ -9,9 +9,11 @@ namespace pixlane::test {
 namespace {
 
 RandomCase any_case(Random& random) {
-  const Family family = random.pick(
-      {Family::gaussian, Family::dense, Family::contrast, Family::chain, Family::chain});
+  const Family family =
+      random.pick({Family::gaussian, Family::dense, Family::contrast, Family::chain, Family::chain,
+                   Family::geometry, Family::point, Family::color, Family::branches});
   RandomCase test = random_case(family, random);
+  if (family > Family::chain) return test;  // Its stages were chosen for the frame's size.
   const Format& format = test.input.format();
   test.input = Frame::copy_of(test.input.region(
       {0, 0, std::min<std::int64_t>(format.width, family == Family::chain ? 200 : 400),

@@ -11,7 +11,8 @@ import numpy as np
 from dask.tokenize import tokenize
 from dask.utils import parse_bytes
 
-from .._pipeline import Pipeline
+from .._errors import UnsupportedError
+from .._pipeline import Pipeline, Stage
 from ._arrays import Axes, check_device_name, checked, rechunked
 from ._bands import BandGraph
 from ._worker import Job, filter_frames
@@ -44,6 +45,10 @@ def apply(
     array = checked(array, "the image")
     order = Axes(array, axes)
     source = order.to_hwc(array)
+    if math.prod(source.shape[:-3]) > 1 and any(map(_waits_for_stack, pipe.stages)):
+        raise UnsupportedError(
+            "stretch: over=stack must see every frame first; apply what pipe.fit returns"
+        )
     job = Job.of(pipe, device, source.shape[-3:], source.dtype, bool(alpha))
     chunk_bytes = min(math.prod(source.chunksize) * source.itemsize, _MOST_BYTES_AT_ONCE)
     frame_bytes = math.prod(job.frame_shape) * source.itemsize
@@ -57,6 +62,10 @@ def apply(
         for sizes, length in zip(source.chunks, result.shape, strict=True)
     ]
     return order.from_hwc(rechunked(result, tuple(chunks)))
+
+
+def _waits_for_stack(stage: Stage) -> bool:
+    return stage.parameters.get("over") == "stack" and "limits" not in stage.parameters
 
 
 def _filter_whole_frames(job: Job, source: da.Array, letters: str, chunk_bytes: int) -> da.Array:

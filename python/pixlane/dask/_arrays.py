@@ -50,6 +50,7 @@ class Axes:
     def __init__(self, array: da.Array, letters: str | None) -> None:
         height, width, channel = _core.image_axes(stand_in(array.shape, array.dtype), letters)
         self._lacks_channels = channel < 0
+        self._ends_in_color = channel > width and array.shape[channel] > 1
         image = [height, width, array.ndim if self._lacks_channels else channel]
         self._order = [axis for axis in range(array.ndim) if axis not in image] + image
         #: What pixlane calls the moved axes.
@@ -59,8 +60,16 @@ class Axes:
         return _transposed(array[..., None] if self._lacks_channels else array, self._order)
 
     def from_hwc(self, array: da.Array) -> da.Array:
-        array = _transposed(array, [self._order.index(axis) for axis in range(array.ndim)])
-        return array[..., 0] if self._lacks_channels and array.shape[-1] == 1 else array
+        """As in a pipeline's own result, C follows W where it is new, and gray has none there."""
+        order = self._order
+        if array.shape[-1] == 1 and (self._lacks_channels or self._ends_in_color):
+            array, order = array[..., 0], order[:-1]
+        places = (
+            [*order[:-1], max(order[-3:-1]) + 0.5]
+            if self._lacks_channels and order is self._order
+            else order
+        )
+        return _transposed(array, sorted(range(array.ndim), key=places.__getitem__))
 
 
 def _transposed(array: da.Array, order: list[int]) -> da.Array:

@@ -75,7 +75,7 @@ def _band_plan(job: Job) -> _core.BandPlan:
 
 def filter_frames(frames: Block, job: Job, axes: str) -> Block:
     result: Block = _pipeline(job)(frames, axes=axes, alpha=job.alpha)
-    return result
+    return result if result.ndim == frames.ndim else result[..., None]
 
 
 def count_block(

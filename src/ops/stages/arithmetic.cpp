@@ -19,10 +19,11 @@ struct Combination {
 };
 
 void check_operand(Operation operation, const Format& image, const Format& operand) {
-  const bool suits =
-      image.is_yuv() || operand.is_yuv()
-          ? image.layout == operand.layout
-          : color_channels(operand) == 1 || color_channels(operand) == color_channels(image);
+  const bool suits = image.is_yuv() || operand.is_yuv()
+                         ? image.layout == operand.layout
+                         : color_channels(operand) == 1 ||
+                               color_channels(operand) == color_channels(image) ||
+                               (image.alpha && operand.channels == image.channels);
   require(
       suits && image.width == operand.width && image.height == operand.height,
       "the operand is {}, but the image is {}; it needs the image's size, and its channels or one",

@@ -46,7 +46,7 @@ class ColorChange {
   Format plain_format(int channels) const {
     Format format{
         .width = from_.width, .height = from_.height, .channels = channels, .type = from_.type};
-    format.layout = from_.is_yuv() ? Layout::interleaved : from_.layout;
+    format.layout = lowering_.plain_layout();
     format.bits = from_.bits;
     return format;
   }

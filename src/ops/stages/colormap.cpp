@@ -23,7 +23,7 @@ void colorize(ColormapName name, Lowering& lowering) {
   const Format result{.width = format.width,
                       .height = format.height,
                       .channels = format.alpha ? 4 : 3,
-                      .layout = format.is_yuv() ? Layout::interleaved : format.layout,
+                      .layout = lowering.plain_layout(),
                       .alpha = format.alpha};
   lowering.set_picture({result, {keep_alpha(lowering, colors, result)}});
 }
