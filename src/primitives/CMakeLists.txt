@@ -1,5 +1,6 @@
 target_sources(pixlane PRIVATE
   footprint.cpp
+  geometry_tables.cpp
   graph.cpp
   reference.cpp
   reference_bilateral.cpp

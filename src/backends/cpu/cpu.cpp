@@ -41,6 +41,7 @@ const std::vector<std::int64_t>& usable_targets() {
 std::unique_ptr<HostKernel> make_kernel(const Node& node) {
   if (auto kernel = make_linear_kernel(node)) return kernel;
   if (auto kernel = make_nonlinear_kernel(node)) return kernel;
+  if (auto kernel = make_geometry_kernel(node)) return kernel;
   return make_reference_kernel(node);
 }
 

@@ -15,6 +15,9 @@ std::unique_ptr<HostKernel> make_linear_kernel(const Node& node);
 /// Bilateral, histograms, and the primitives of equalize and CLAHE.
 std::unique_ptr<HostKernel> make_nonlinear_kernel(const Node& node);
 
+/// Gather and Resample.
+std::unique_ptr<HostKernel> make_geometry_kernel(const Node& node);
+
 /// A Highway target's name in reports, such as "avx2".
 std::string target_name(std::int64_t target);
 

@@ -8,12 +8,14 @@ target_sources(pixlane PRIVATE
   cuda_kernel.cpp
   cuda_memory.cpp
   cuda_queue.cpp
+  geometry_variants.cpp
   runtime.cpp
   tensor_variants.cpp
   variants.cpp
   kernels/bilateral_table.cu
   kernels/dense_tensor.cu
   kernels/float_tile.cu
+  kernels/geometry.cu
   kernels/histogram_lanes.cu
   kernels/mover.cu
   kernels/portable.cu

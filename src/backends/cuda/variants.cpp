@@ -135,6 +135,7 @@ Variant float_bilateral_variant(const Node& node, const FloatBilateral& filter) 
 
 std::optional<Variant> candidate(const Node& node, const Gpu& gpu) {
   if (auto variant = tensor_variant(node, gpu)) return variant;
+  if (auto variant = geometry_variant(node, gpu)) return variant;
   if (const auto* filter = node.as<FixedBilateral>()) return bilateral_variant(node, *filter, gpu);
   if (const auto* filter = node.as<FloatBilateral>()) return float_bilateral_variant(node, *filter);
   if (const auto* filter = node.as<FloatSeparable>())

@@ -30,6 +30,9 @@ std::optional<Variant> tuned_variant(const Node& node, const Gpu& gpu);
 /// The variants that run on tensor cores.
 std::optional<Variant> tensor_variant(const Node& node, const Gpu& gpu);
 
+/// The variants that move pixels: Gather, Resample and crops.
+std::optional<Variant> geometry_variant(const Node& node, const Gpu& gpu);
+
 template <class T>
 std::vector<std::byte> bytes_of(const std::vector<T>& values) {
   const auto bytes = std::as_bytes(std::span(values));

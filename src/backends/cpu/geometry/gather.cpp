@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <cstring>
+
+#include "backends/cpu/geometry/geometry.hpp"
+
+namespace pixlane::cpu::geometry {
+namespace {
+
+using primitives::Gather;
+
+/// Output bytes that are neighbours in the input too.
+struct Run {
+  int source = 0;
+  int target = 0;
+  int bytes = 0;
+};
+
+/// Empty if none is worth a call of memcpy.
+Run longest_run(const std::vector<int>& sources) {
+  Run longest;
+  Run run;
+  for (int index = 0; index < std::ssize(sources); ++index) {
+    if (sources[index] < 0) continue;
+    const bool continues =
+        run.target + run.bytes == index && run.source + run.bytes == sources[index];
+    if (!continues) run = {sources[index], index, 0};
+    if (++run.bytes > longest.bytes) longest = run;
+  }
+  return longest.bytes >= 8 * block_bytes ? longest : Run{};
+}
+
+/// Makes each output row from one input row.
+class RowGatherKernel final : public GeometryKernel {
+ public:
+  RowGatherKernel(const Node& node, const Gather& gather, const GeometryLoops& loops)
+      : LoopKernel(loops),
+        y_sources_(gather.y_sources),
+        fill_row_(primitives::fill_bytes(gather, node.shape)) {
+    const std::vector<int> sources = primitives::byte_sources(gather, node.shape);
+    const auto input_bytes = static_cast<int>(node.input_shapes[0].row_bytes());
+    run_ = longest_run(sources);
+    add_picks(picks_, sources, 0, run_.target, input_bytes);
+    add_picks(picks_, sources, run_.target + run_.bytes, static_cast<int>(sources.size()),
+              input_bytes);
+  }
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& /*scratch*/) const override {
+    for (Group group = group_from(rows.begin, rows); group.rows.size() > 0;) {
+      const Group next = group_from(group.rows.end, rows);
+      if (group.count > 0) gather_group(inputs[0], output, group, next.count > 0 ? next : group);
+      for (int y = group.rows.begin; y < group.rows.end; ++y) {
+        if (is_gathered(y, rows)) continue;
+        const void* ready = fill_row_.data();
+        if (y_sources_[y] >= 0) ready = output.row(y - 1);
+        std::memcpy(output.row(y), ready, fill_row_.size());
+      }
+      group = next;
+    }
+  }
+
+ private:
+  /// Output rows of which `count` are gathered. The others are filled, or repeat the row above.
+  struct Group {
+    RowRange rows;
+    int count = 0;
+    std::array<int, group_rows> gathered{};  ///< The last one repeats.
+  };
+
+  bool is_gathered(int y, RowRange work) const {
+    return y_sources_[y] >= 0 && (y == work.begin || y_sources_[y] != y_sources_[y - 1]);
+  }
+
+  Group group_from(int y, RowRange work) const {
+    Group group{.rows = {y, y}};
+    for (; y < work.end && group.count < group_rows; ++y) {
+      if (is_gathered(y, work))
+        std::fill(group.gathered.begin() + group.count++, group.gathered.end(), y);
+    }
+    group.rows.end = y;
+    return group;
+  }
+
+  void gather_group(const HostPlane& input, const HostPlane& output, const Group& group,
+                    const Group& next) const {
+    RowGroup<const std::byte> in;
+    RowGroup<const std::byte> upcoming;
+    RowGroup<std::byte> out;
+    for (int k = 0; k < group_rows; ++k) {
+      in[k] = input.row(y_sources_[group.gathered[k]]);
+      upcoming[k] = input.row(y_sources_[next.gathered[k]]);
+      out[k] = output.row(group.gathered[k]);
+    }
+    for (int k = 0; k < group.count && run_.bytes > 0; ++k)
+      std::memcpy(out[k] + run_.target, in[k] + run_.source, run_.bytes);
+    loops().pick(picks_, in, out, upcoming);
+  }
+
+  const std::vector<int>& y_sources_;
+  std::vector<std::uint8_t> fill_row_;
+  Run run_;
+  RowPicks picks_;
+};
+
+/// A quarter turn, in strips of output rows that use whole cache lines of the input.
+class TurnKernel final : public GeometryKernel {
+ public:
+  TurnKernel(const Node& node, const Gather& gather, const GeometryLoops& loops)
+      : LoopKernel(loops),
+        gather_(gather),
+        transposer_(loops.transposer(node.shape.pixel_bytes())) {}
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& scratch) const override {
+    const int width = output.shape.width;
+    const auto** in = scratch.take<const std::byte*>(width);
+    for (int x = 0; x < width; ++x) in[x] = inputs[0].row(gather_.x_sources[x]);
+    if (std::min(width, rows.size()) < transposer_.side) return move_pixels(in, output, rows);
+    for (int top = rows.begin; top < rows.end; top += strip_rows) {
+      const int first = std::min(top, rows.end - transposer_.side);
+      move_strip(in, output, {first, std::min(top + strip_rows, rows.end)});
+    }
+  }
+
+ private:
+  static constexpr int strip_rows = 64;
+
+  void move_pixels(const std::byte* const* in, const HostPlane& output, RowRange rows) const {
+    const std::size_t size = output.shape.pixel_bytes();
+    for (int y = rows.begin; y < rows.end; ++y) {
+      for (int x = 0; x < output.shape.width; ++x)
+        std::memcpy(output.row(y) + x * size, in[x] + gather_.y_sources[y] * size, size);
+    }
+  }
+
+  void move_strip(const std::byte* const* in, const HostPlane& output, RowRange rows) const {
+    const int side = transposer_.side;
+    std::array<int, strip_rows> columns{};
+    std::array<std::byte*, strip_rows> out{};
+    std::size_t squares = 0;
+    for (int next = 0; next < rows.size(); next += side, ++squares) {
+      const int top = rows.begin + linear::block_start(next, side, rows.size());
+      columns[squares] = std::min(gather_.y_sources[top], gather_.y_sources[top + side - 1]);
+      for (int y = top; y < top + side; ++y)
+        out[next + gather_.y_sources[y] - columns[squares]] = output.row(y);
+    }
+    transposer_.move(in, output.shape.width, {columns.data(), squares}, out.data());
+  }
+
+  const Gather& gather_;
+  GeometryLoops::Transposer transposer_;
+};
+
+}  // namespace
+
+std::unique_ptr<HostKernel> make_gather(const Node& node, const GeometryLoops& loops) {
+  const Gather& gather = *node.as<Gather>();
+  if (primitives::is_turn(gather)) return std::make_unique<TurnKernel>(node, gather, loops);
+  const std::size_t narrowest = std::min(node.shape.row_bytes(), node.input_shapes[0].row_bytes());
+  if (gather.transposes || narrowest < block_bytes) return nullptr;
+  return std::make_unique<RowGatherKernel>(node, gather, loops);
+}
+
+}  // namespace pixlane::cpu::geometry

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <cstring>
+
+#include "backends/cpu/geometry/geometry.hpp"
+#include "backends/cpu/linear/rows.hpp"
+#include "core/integer_math.hpp"
+
+namespace pixlane::cpu::geometry {
+namespace {
+
+using primitives::Resample;
+using primitives::SampleTaps;
+
+bool weighs_equally(const Resample::Axis& axis) {
+  return std::ranges::all_of(axis.weights, [](float weight) { return weight == 0.5F; });
+}
+
+/// u8 with two taps each way. It first picks the samples under the taps from each row that it
+/// needs, so that all arithmetic is at the output's size.
+class TwoTapKernel final : public GeometryKernel {
+ public:
+  TwoTapKernel(const Node& node, const Resample& resample, const GeometryLoops& loops)
+      : LoopKernel(loops),
+        y_(resample.y),
+        x_(primitives::sample_taps(resample.x, node.shape.channels)),
+        averages_(weighs_equally(resample.x) && weighs_equally(resample.y)) {
+    std::vector<int> sources;
+    for (const int first : x_.first) {
+      rows_are_pairs_ = rows_are_pairs_ && first == std::ssize(sources) && x_.channels == 1;
+      sources.insert(sources.end(), {first, first + x_.channels});
+    }
+    add_picks(picks_, sources, 0, static_cast<int>(sources.size()),
+              node.input_shapes[0].row_samples());
+    for (const int first : y_.first) {
+      for (const int row : {first, first + 1}) {
+        if (used_rows_.empty() || used_rows_.back() < row) used_rows_.push_back(row);
+      }
+      upper_places_.push_back(static_cast<int>(used_rows_.size()) - 2);
+    }
+  }
+
+  static bool suits(const Node& node, const Resample& resample) {
+    return node.shape.type == SampleType::u8 && resample.x.taps == 2 && resample.y.taps == 2 &&
+           resample.levels.lowest == 0 && resample.levels.highest == 255 &&
+           node.shape.row_samples() >= GeometryLoops::least_samples;
+  }
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& scratch) const override {
+    const HostPlane& input = inputs[0];
+    if (rows_are_pairs_) {
+      for (int y = rows.begin; y < rows.end; ++y)
+        finish({input.row(y_.first[y]), input.row(y_.first[y] + 1)}, output, y);
+      return;
+    }
+    const std::size_t pitch = round_up(2 * output.shape.row_bytes(), cache_line_bytes);
+    auto* ring = scratch.take<std::byte>(ring_rows * pitch);
+    const auto slot = [&](int place) { return ring + place % ring_rows * pitch; };
+    const int last_place = upper_places_[rows.end - 1] + 1;
+    const auto source = [&](int place) {
+      return input.row(used_rows_[std::min(place, last_place)]);
+    };
+    int picked = upper_places_[rows.begin];
+    for (int y = rows.begin; y < rows.end; ++y) {
+      const int upper = upper_places_[y];
+      if (picked <= upper + 1) {
+        loops().pick(picks_, group_of<const std::byte>(source, picked),
+                     group_of<std::byte>(slot, picked),
+                     group_of<const std::byte>(source, picked + group_rows));
+        picked += group_rows;
+      }
+      finish({slot(upper), slot(upper + 1)}, output, y);
+    }
+  }
+
+ private:
+  static constexpr int ring_rows = group_rows + 1;
+
+  template <class T, class RowAt>
+  static RowGroup<T> group_of(RowAt row_at, int first) {
+    RowGroup<T> group;
+    for (int k = 0; k < group_rows; ++k) group[k] = row_at(first + k);
+    return group;
+  }
+
+  void finish(GeometryLoops::PairRows pairs, const HostPlane& output, int y) const {
+    const int count = output.shape.row_samples();
+    auto* out = output.row<std::uint8_t>(y);
+    if (averages_) return loops().average_pairs(pairs, count, out);
+    loops().weigh_pairs(pairs, &y_.weights[std::size_t{2} * y], x_, count, out);
+  }
+
+  const Resample::Axis& y_;
+  SampleTaps x_;
+  bool averages_;
+  bool rows_are_pairs_ = true;
+  RowPicks picks_;
+  std::vector<int> used_rows_;
+  std::vector<int> upper_places_;  ///< Where in `used_rows_` each output row's first tap is.
+};
+
+/// Any type and taps. Along a row, each lane of a vector serves one of a group of output rows.
+class ManyTapKernel final : public GeometryKernel {
+ public:
+  ManyTapKernel(const Node& node, const Resample& resample, const GeometryLoops& loops)
+      : LoopKernel(loops),
+        resample_(resample),
+        x_(primitives::sample_taps(resample.x, node.shape.channels, group_rows)),
+        floats_(*linear::float_loops()) {}
+
+  void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
+           Scratch& scratch) const override {
+    const HostPlane& input = inputs[0];
+    const Resample::Axis& axis = resample_.y;
+    const std::size_t taps = axis.taps;
+    const auto** sources = scratch.take<const std::byte*>(group_rows * taps);
+    auto* weights = scratch.take<float>(group_rows * taps);
+    auto* sums = scratch.take<float>(std::size_t{group_rows} * input.shape.row_samples());
+    RowGroup<float> values;
+    for (float*& row : values) row = scratch.take<float>(x_.first.size() + linear::max_block);
+    const linear::NarrowRowGuard writer(output.shape, scratch);
+    for (int top = rows.begin; top < rows.end; top += group_rows) {
+      for (int k = 0; k < group_rows; ++k) {
+        const int y = std::min(top + k, rows.end - 1);
+        std::copy_n(&axis.weights[y * taps], taps, weights + k * taps);
+        for (int tap = 0; tap < axis.taps; ++tap)
+          sources[k * taps + tap] = input.row(axis.first[y] + tap);
+      }
+      loops().sum_columns(sources, weights, axis.taps, input.shape.type, input.shape.row_samples(),
+                          sums);
+      loops().sum_rows(sums, x_, values);
+      for (int y = top; y < std::min(top + group_rows, rows.end); ++y)
+        store(values[y - top], output, y, writer);
+    }
+  }
+
+ private:
+  void store(const float* values, const HostPlane& output, int y,
+             const linear::NarrowRowGuard& writer) const {
+    const Shape& shape = output.shape;
+    if (shape.type == SampleType::f32) {
+      std::memcpy(output.row(y), values, shape.row_bytes());
+      return;
+    }
+    floats_.store(values, shape.type, resample_.levels, shape.row_samples(),
+                  writer.writable(output.row(y)));
+    writer.commit(output.row(y));
+  }
+
+  const Resample& resample_;
+  SampleTaps x_;
+  const linear::FloatLoops& floats_;
+};
+
+}  // namespace
+
+std::unique_ptr<HostKernel> make_resample(const Node& node, const GeometryLoops& loops) {
+  const Resample& resample = *node.as<Resample>();
+  if (node.input_shapes[0].row_samples() < block_bytes) return nullptr;
+  if (TwoTapKernel::suits(node, resample))
+    return std::make_unique<TwoTapKernel>(node, resample, loops);
+  return std::make_unique<ManyTapKernel>(node, resample, loops);
+}
+
+}  // namespace pixlane::cpu::geometry

@@ -1,0 +1,56 @@
+#include "primitives/geometry_tables.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/integer_math.hpp"
+
+namespace pixlane::primitives {
+
+std::vector<std::uint8_t> fill_bytes(const Gather& gather, const Shape& output) {
+  std::vector<std::uint8_t> bytes(output.row_bytes());
+  with_sample_type(output.type, [&](auto sample) {
+    for (int index = 0; index < output.row_samples(); ++index) {
+      sample = static_cast<decltype(sample)>(gather.fill[index % output.channels]);
+      std::memcpy(&bytes[index * sizeof(sample)], &sample, sizeof(sample));
+    }
+  });
+  return bytes;
+}
+
+std::vector<int> byte_sources(const Gather& gather, const Shape& output) {
+  const std::vector<std::uint8_t> fill = fill_bytes(gather, output);
+  const auto pixel_bytes = static_cast<int>(output.pixel_bytes());
+  std::vector<int> sources;
+  sources.reserve(fill.size());
+  for (const int pixel : gather.x_sources) {
+    for (int byte = 0; byte < pixel_bytes; ++byte)
+      sources.push_back(pixel < 0 ? ~int{fill[byte]} : pixel * pixel_bytes + byte);
+  }
+  return sources;
+}
+
+bool is_turn(const Gather& gather) {
+  const std::vector<int>& columns = gather.y_sources;
+  const int step = columns.back() < columns.front() ? -1 : 1;
+  const auto skips = [step](int column, int next) { return next != column + step; };
+  return gather.transposes && std::ranges::min(gather.x_sources) >= 0 &&
+         std::ranges::min(columns) >= 0 &&
+         std::ranges::adjacent_find(columns, skips) == columns.end();
+}
+
+SampleTaps sample_taps(const Resample::Axis& axis, int channels, int multiple) {
+  const std::size_t samples = axis.first.size() * channels;
+  const auto length = round_up<std::size_t>(samples, multiple);
+  SampleTaps result{axis.taps, channels, std::vector<int>(length),
+                    std::vector<float>(length * axis.taps)};
+  for (std::size_t index = 0; index < samples; ++index) {
+    const std::size_t x = index / channels;
+    result.first[index] = axis.first[x] * channels + static_cast<int>(index % channels);
+    for (int tap = 0; tap < axis.taps; ++tap)
+      result.weights[tap * length + index] = axis.weights[x * axis.taps + tap];
+  }
+  return result;
+}
+
+}  // namespace pixlane::primitives
