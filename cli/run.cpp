@@ -31,7 +31,9 @@ io::WriteOptions write_options(const RunCommand& command, const Common& common,
   // /dev/null or a FIFO has no extension to go by.
   if (options.type.empty() && command.output != "-" && io::is_written_directly(command.output) &&
       !fs::path(command.output).has_extension()) {
-    options.type = input_type;
+    // Like "-", it gets a video's frames as they are unless a codec is named.
+    const bool is_video = io::is_video_output("", {.type = input_type});
+    options.type = is_video && options.video.codec.empty() ? "y4m" : input_type;
   }
   return options;
 }

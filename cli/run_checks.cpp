@@ -71,10 +71,11 @@ void check_options(const RunCommand& command, const Pipeline& pipeline) {
   require((decode.capture_size + decode.capture_format).empty() || io::is_camera(command.input),
           "--capture-size and --capture-format are for a camera");
   const io::video::EncodeOptions& encode = command.write.video;
-  require((encode.codec + encode.crf + encode.preset).empty() || writes_video(command, pipeline) ||
-              io::output_extension(command.output, command.write).empty(),
-          "--codec, --crf and --preset are for .mp4, .mov, .mkv and .webm, unlike {}",
-          io::output_name(command.output));
+  require(
+      (encode.codec + encode.crf + encode.preset).empty() || writes_video(command, pipeline) ||
+          (io::output_extension(command.output, command.write).empty() && !encode.codec.empty()),
+      "--codec, --crf and --preset are for .mp4, .mov, .mkv and .webm, unlike {}",
+      io::output_name(command.output));
   require(!pipeline.needs_fitting() || (can_read_again(command.input) && !command.live),
           "stretch:over=stack reads the input more than once, so it takes no pipe, camera or "
           "--live; save the frames to a file first");

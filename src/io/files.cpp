@@ -231,8 +231,9 @@ void require_room(const FileType& chosen, const OutputRequest& request) {
     fail(ErrorCode::unsupported, "cannot write {} frames to {}: {} holds one{}", frames, name,
          chosen.name, remedy);
   }
-  fail(ErrorCode::unsupported, "cannot write {} to {}: {} holds {}{}", to_string(format), name,
-       chosen.name, chosen.what_it_holds, remedy);
+  fail(ErrorCode::unsupported, "cannot write {} to {}: {} holds {}{}{}", to_string(format), name,
+       chosen.name, chosen.what_it_holds, remedy,
+       format.is_yuv() && chosen.name != "Y4M" ? "; color:to=rgb converts the frames" : "");
 }
 
 }  // namespace

@@ -65,7 +65,8 @@ class StillWriter : public FrameWriter {
   void write_frame(const FrameView& frame, std::int64_t index) final {
     if (index > 0) {
       fail(ErrorCode::unsupported,
-           "cannot write several frames to {}, which holds one; write .npy, .y4m or .tif instead",
+           "cannot write several frames to {}, which holds one; write .npy, .y4m or .tif instead, "
+           "number the files as in %04d.png, or give --frames 1",
            file_.name());
     }
     encode(frame);

@@ -178,6 +178,7 @@ TEST_F(Video, ContainersGoThroughPipes) {
       "--codec ffv1");
   EXPECT_TRUE(decoded("out.mkv") == decoded("in.mkv"));
   EXPECT_EQ(audio_packets("out.mkv"), audio_packets("in.mkv"));
+  EXPECT_TRUE(output_of("pixlane run in.mkv /dev/stdout copy").starts_with("YUV4MPEG2 "));
 }
 
 TEST_F(Video, EncoderOptionsTakeEffectOrAreRefused) {
