@@ -77,7 +77,7 @@ RunSummary filter_file(const RunCommand& given, const Common& common, const Pipe
   if (!command.trace.empty()) options.trace = std::make_shared<Trace>();
   const Pipeline chain = shared != nullptr ? *shared : build_pipeline(command.stages, options);
   check_files(command, chain);
-  io::protect_input(command.input, command.output, common.overwrite);
+  io::protect_input(command.input, command.output);
   // In a folder, an option may be meant for the other files.
   if (shared == nullptr) check_options(command, chain);
   std::optional<io::OutputFile> trace_file;

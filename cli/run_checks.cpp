@@ -50,7 +50,7 @@ bool writes_footage(const RunCommand& command, const Pipeline& pipeline) {
 }
 
 void check_files(const RunCommand& command, const Pipeline& pipeline) {
-  // Footage can be stopped early, and would then take the place of the whole original.
+  // io::protect_input knows only single files, and footage may be a pattern of names.
   require(!writes_footage(command, pipeline) || io::is_written_directly(command.output) ||
               !lead_to_one_file(command.output, input_path(command)),
           "the output {} is the input; name another", io::output_name(command.output));

@@ -69,16 +69,13 @@ bool is_written_directly(const std::string& path) {
   return names_descriptor(path) || fs::is_fifo(status) || fs::is_character_file(status);
 }
 
-void protect_input(const std::string& input, const std::string& output, bool overwrite) {
+void protect_input(const std::string& input, const std::string& output) {
   const std::string from = input == "-" ? "/dev/stdin" : input;
   std::error_code error;
   if (!fs::is_regular_file(from, error) ||
       !is_same_file(from, output == "-" ? "/dev/stdout" : output))
     return;
-  const bool can_replace = !is_written_directly(output);
-  if (can_replace && overwrite) return;
-  fail(ErrorCode::io, "{} is the input; name another output{}", output_name(output),
-       can_replace ? ", or give -y to replace it" : "");
+  fail(ErrorCode::io, "{} is the input; name another output", output_name(output));
 }
 
 void remove_unfinished_outputs() noexcept {

@@ -20,8 +20,8 @@ bool is_standard_output(const std::string& path);
 /// Whether two paths lead to one existing file or folder.
 bool is_same_file(const std::string& first, const std::string& second);
 
-/// Throws if `output` is the file `input`, unless it may be replaced once the new one is whole.
-void protect_input(const std::string& input, const std::string& output, bool overwrite);
+/// Throws if `output` is the file `input`: filtering cannot be undone.
+void protect_input(const std::string& input, const std::string& output);
 
 /// Whether `path` is written in place, as pipes and devices are.
 bool is_written_directly(const std::string& path);

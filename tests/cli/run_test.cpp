@@ -149,13 +149,14 @@ TEST_F(RunCommand, PipesAndDevicesAreWrittenInPlace) {
   EXPECT_TRUE(contains(output_of("pixlane run in.png /dev/null copy --json"), "\"frames\":1"));
 }
 
-TEST_F(RunCommand, AnExistingOutputIsKeptUnlessAskedAndMayBeTheInput) {
-  expect_failure("pixlane run in.y4m in.y4m gaussian:sigma=1", 1, "give -y");
+TEST_F(RunCommand, AnExistingOutputIsKeptUnlessAskedAndIsNeverTheInput) {
+  file("out.y4m", "older");
+  expect_failure("pixlane run in.y4m out.y4m gaussian:sigma=1", 1, "-y");
+  expect_failure("pixlane run in.y4m in.y4m equalize --overwrite", 1, "is the input");
   file("cut.y4m", noisy_video(2) + "FRAME\nabc");
   expect_failure("pixlane run cut.y4m in.y4m copy -y", 1, "truncated");
   EXPECT_TRUE(read_bytes(folder_ / "in.y4m") == noisy_video(3));
-  output_of(
-      "pixlane run in.y4m out.y4m equalize && pixlane run in.y4m in.y4m equalize --overwrite");
+  output_of("pixlane run in.y4m out.y4m copy --overwrite");
   EXPECT_TRUE(read_bytes(folder_ / "in.y4m") == read_bytes(folder_ / "out.y4m"));
 }
 
