@@ -8,18 +8,32 @@
 namespace pixlane::test {
 namespace {
 
-RandomCase any_case(Random& random) {
-  const Family family =
-      random.pick({Family::gaussian, Family::dense, Family::contrast, Family::chain, Family::chain,
-                   Family::geometry, Family::point, Family::color, Family::branches});
+/// A case whose stages take a frame of any height.
+RandomCase filter_case(Random& random) {
+  const Family family = random.pick(
+      {Family::gaussian, Family::dense, Family::contrast, Family::chain, Family::chain});
   RandomCase test = random_case(family, random);
-  if (family > Family::chain) return test;  // Its stages were chosen for the frame's size.
   const Format& format = test.input.format();
   test.input = Frame::copy_of(test.input.region(
       {0, 0, std::min<std::int64_t>(format.width, family == Family::chain ? 200 : 400),
        format.height}));
   if (random.between(0, 4) == 0) test.stages = {Copy{}};
   return test;
+}
+
+RandomCase any_case(Random& random) {
+  if (random.between(0, 2) != 0) return filter_case(random);
+  return random_case(
+      random.pick({Family::geometry, Family::point, Family::color, Family::branches}), random);
+}
+
+RandomCase moving_case(Random& random) {
+  const char* text = random.pick(
+      {"flip:direction=both median:ksize=5", "resize:scale=0.3,interpolation=area unsharp",
+       "pad:top=70,bottom=9,border=reflect resize:scale=1.5",
+       "color:to=yuv420 crop:y=6 color:to=bgr",
+       "tee:name=a flip:direction=vertical subtract:with=@a stretch colormap"});
+  return {text, parse_stages(text), random_frame({random.between(30, 90), 40, 3}, random)};
 }
 
 }  // namespace
@@ -72,7 +86,7 @@ void check_tiling(const std::string& device, int count) {
   const std::vector<TransferInfo> methods = transfer_methods(device);
   int tiled = 0;
   for (int index = 0; index < count && !testing::Test::HasFailure(); ++index) {
-    RandomCase test = any_case(random);
+    RandomCase test = index % 4 == 3 ? moving_case(random) : filter_case(random);
     Format format = test.input.format();
     format.height += 300;  // Several times the highest window.
     test.input = random_frame(format, random);
