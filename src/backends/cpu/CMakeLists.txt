@@ -9,6 +9,7 @@ if(PIXLANE_NATIVE_SIMD)
 endif()
 
 target_sources(pixlane PRIVATE cpu.cpp)
+add_subdirectory(color)
 add_subdirectory(geometry)
 add_subdirectory(linear)
 add_subdirectory(nonlinear)

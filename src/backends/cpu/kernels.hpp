@@ -18,6 +18,9 @@ std::unique_ptr<HostKernel> make_nonlinear_kernel(const Node& node);
 /// Gather and Resample.
 std::unique_ptr<HostKernel> make_geometry_kernel(const Node& node);
 
+std::unique_ptr<HostKernel> make_median_kernel(const Node& node);
+std::unique_ptr<HostKernel> make_mix_kernel(const Node& node);
+
 /// A Highway target's name in reports, such as "avx2".
 std::string target_name(std::int64_t target);
 

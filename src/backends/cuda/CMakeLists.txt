@@ -4,6 +4,7 @@ if(NOT PIXLANE_HAS_CUDA)
 endif()
 
 target_sources(pixlane PRIVATE
+  channel_variants.cpp
   cuda.cpp
   cuda_kernel.cpp
   cuda_memory.cpp
@@ -13,10 +14,12 @@ target_sources(pixlane PRIVATE
   tensor_variants.cpp
   variants.cpp
   kernels/bilateral_table.cu
+  kernels/channels.cu
   kernels/dense_tensor.cu
   kernels/float_tile.cu
   kernels/geometry.cu
   kernels/histogram_lanes.cu
+  kernels/median.cu
   kernels/mover.cu
   kernels/portable.cu
   kernels/separable_tensor.cu

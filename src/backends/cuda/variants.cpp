@@ -133,11 +133,27 @@ Variant float_bilateral_variant(const Node& node, const FloatBilateral& filter) 
                    [](float exponent) { return exponent > FloatBilateral::min_exponent; });
 }
 
+Variant median_variant(const Shape& shape, const Window& window) {
+  const int width = median::tile_bytes(static_cast<int>(sample_bytes(shape.type)));
+  const int lead = round_up(window.anchor_x * static_cast<int>(shape.pixel_bytes()), 8);
+  const Tiling tiling{
+      .width = width, .height = median::tile_height, .lead = lead, .pitch = width + 2 * lead};
+  return {.name = "network",
+          .kernel = median::kernel(static_cast<int>(shape.type), window.width),
+          .threads = median::threads,
+          .tiling = tiling,
+          .row_units = static_cast<int>(shape.row_bytes()),
+          .shared_bytes = std::int64_t{tiling.pitch} * (tiling.height + window.height - 1)};
+}
+
 std::optional<Variant> candidate(const Node& node, const Gpu& gpu) {
   if (auto variant = tensor_variant(node, gpu)) return variant;
   if (auto variant = geometry_variant(node, gpu)) return variant;
   if (const auto* filter = node.as<FixedBilateral>()) return bilateral_variant(node, *filter, gpu);
   if (const auto* filter = node.as<FloatBilateral>()) return float_bilateral_variant(node, *filter);
+  if (const auto* filter = node.as<WindowMedian>())
+    return median_variant(node.shape, filter->window);
+  if (auto variant = channel_variant(node)) return variant;
   if (const auto* filter = node.as<FloatSeparable>())
     return float_separable_variant(node, filter->window, false);
   if (const auto* filter = node.as<FloatDense>()) {

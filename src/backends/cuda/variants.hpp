@@ -33,6 +33,9 @@ std::optional<Variant> tensor_variant(const Node& node, const Gpu& gpu);
 /// The variants that move pixels: Gather, Resample and crops.
 std::optional<Variant> geometry_variant(const Node& node, const Gpu& gpu);
 
+/// For a Mix, and for a Shuffle that rearranges channels.
+std::optional<Variant> channel_variant(const Node& node);
+
 template <class T>
 std::vector<std::byte> bytes_of(const std::vector<T>& values) {
   const auto bytes = std::as_bytes(std::span(values));

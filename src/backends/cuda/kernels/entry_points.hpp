@@ -107,6 +107,27 @@ KernelAddress separable_kernel(bool fixed_point);
 KernelAddress bilateral_kernel(int channels, bool alpha, bool approximate);
 }  // namespace float_tile
 
+/// WindowMedian by sorting networks. Tiles are in bytes.
+namespace median {
+inline constexpr int threads = 128;
+inline constexpr int tile_height = 16;
+/// A thread takes a column of floats, or two of integers.
+constexpr int tile_bytes(int sample_bytes) { return threads * (sample_bytes == 1 ? 2 : 4); }
+KernelAddress kernel(int type, int side);
+}  // namespace median
+
+/// Shuffle and Mix. Tiles are in pixels, and each warp takes one row of a tile. It has
+/// `tiling.pitch` bytes of shared memory for its pieces of the `tiling.entries` inputs and of the
+/// output. Each piece takes its own bytes, which are a multiple of `slack`, and `slack` more.
+namespace channels {
+inline constexpr int tile_height = 4;
+inline constexpr int threads = 32 * tile_height;
+inline constexpr int slack = 16;
+KernelAddress shuffle_kernel(int sample_bytes, int channels);
+/// From u8, u16 or f32 to the same type: 1 or 2 channels if it gathers, and else 1 or 3.
+KernelAddress mix_kernel(int sample_bytes, int channels, bool gathers);
+}  // namespace channels
+
 /// The u8 primitives of equalize and CLAHE, four pixels a thread. Tiles are in pixels.
 namespace words {
 inline constexpr int threads = 256;

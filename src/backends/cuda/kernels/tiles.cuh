@@ -139,12 +139,22 @@ FUNCTION int bordered_sample(const Plane& in, const WindowArgs& window, int offs
   return source < 0 ? -1 : offset + (source - pixel) * in.channels;
 }
 
-/// Fills `tile` with the u8 input under the windows of `rows` output rows from `top`, and of
+/// Four bytes of samples that all have this value.
+template <class T>
+FUNCTION u32 word_filled_with(int value) {
+  if (sizeof(T) == 4) return __float_as_uint(static_cast<float>(value));
+  return sizeof(T) == 2 ? 0x00010001U * static_cast<u16>(value) : 0x01010101U * value;
+}
+
+/// Fills `tile` with the input under the windows of `rows` output rows from `top`, and of
 /// `bytes` output bytes from `left`, a multiple of 8. Byte `left` lands `tiling.lead` bytes into a
 /// row of the tile. The rest of the tile keeps whatever it held. Ends with a barrier.
+template <class T = u8>
 FUNCTION void load_byte_tile(const TunedArgs& p, u8* tile, int left, int bytes, int top, int rows) {
-  const Plane in = input_of(p);
+  Plane in = input_of(p);
+  in.channels *= sizeof(T);  // Each byte of a pixel moves as a channel of its own.
   const WindowArgs& window = p.args.window;
+  const u32 fill = word_filled_with<T>(window.fill);
   const int pitch = p.tiling.pitch;
   const int before = window.anchor_x * in.channels;
   const int first = left - before;
@@ -174,7 +184,7 @@ FUNCTION void load_byte_tile(const TunedArgs& p, u8* tile, int left, int bytes, 
       const int y = tap_y(in, window, top, row);
       u8* const to = origin + row * pitch + x;
       const auto word = [&](int at) {
-        return y < 0 ? 0x01010101U * window.fill : load_word(row_of(in, y), at, at + 4, false);
+        return y < 0 ? fill : load_word(row_of(in, y), at, at + 4, false);
       };
       if (y >= 0 && aligned) {
         start_copy_of_8_bytes(shared_address(to), row_of(in, y) + x);
@@ -193,7 +203,8 @@ FUNCTION void load_byte_tile(const TunedArgs& p, u8* tile, int left, int bytes, 
         first_row, rows, step,
         [&](int row) {
           const int y = tap_y(in, window, top, row);
-          return (source | y) < 0 ? static_cast<u8>(window.fill) : __ldg(row_of(in, y) + source);
+          if ((source | y) < 0) return static_cast<u8>(fill >> 8 * (x & (sizeof(T) - 1)));
+          return __ldg(row_of(in, y) + source);
         },
         [&](int row, u8 value) { origin[row * pitch + x] = value; });
   });

@@ -1,0 +1,1 @@
+target_sources(pixlane PRIVATE color_loops.cpp median_kernel.cpp mix_kernels.cpp)

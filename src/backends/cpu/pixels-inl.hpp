@@ -1,0 +1,54 @@
+// Loads and stores of interleaved pixels. This header is compiled once for each target.
+#if defined(PIXLANE_CPU_PIXELS) == defined(HWY_TARGET_TOGGLE)
+#ifdef PIXLANE_CPU_PIXELS
+#undef PIXLANE_CPU_PIXELS
+#else
+#define PIXLANE_CPU_PIXELS
+#endif
+
+#include "backends/cpu/lanes-inl.hpp"
+
+#if PIXLANE_HAS_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace pixlane::cpu::HWY_NAMESPACE {
+
+/// A vector of pixels, channel by channel.
+template <class T>
+using Pixels = Vector<T>[4];
+
+template <class T>
+HWY_INLINE Vector<T> load_plane(const std::byte* row, int x) {
+  return hn::LoadU(hn::ScalableTag<T>(), reinterpret_cast<const T*>(row) + x);
+}
+
+template <class T>
+HWY_INLINE void store_plane(Vector<T> samples, std::byte* row, int x) {
+  hn::StoreU(samples, hn::ScalableTag<T>(), reinterpret_cast<T*>(row) + x);
+}
+
+template <class T, std::ptrdiff_t Channels>
+HWY_INLINE void load_pixels(const std::byte* row, int x, Pixels<T>& pixels) {
+  const hn::ScalableTag<T> d;
+  const T* first = reinterpret_cast<const T*>(row) + x * Channels;
+  if constexpr (Channels == 2) hn::LoadInterleaved2(d, first, pixels[0], pixels[1]);
+  if constexpr (Channels == 3) hn::LoadInterleaved3(d, first, pixels[0], pixels[1], pixels[2]);
+  if constexpr (Channels == 4)
+    hn::LoadInterleaved4(d, first, pixels[0], pixels[1], pixels[2], pixels[3]);
+}
+
+template <class T, std::ptrdiff_t Channels>
+HWY_INLINE void store_pixels(const Pixels<T>& pixels, std::byte* row, int x) {
+  const hn::ScalableTag<T> d;
+  T* first = reinterpret_cast<T*>(row) + x * Channels;
+  if constexpr (Channels == 1) hn::StoreU(pixels[0], d, first);
+  if constexpr (Channels == 2) hn::StoreInterleaved2(pixels[0], pixels[1], d, first);
+  if constexpr (Channels == 3) hn::StoreInterleaved3(pixels[0], pixels[1], pixels[2], d, first);
+  if constexpr (Channels == 4)
+    hn::StoreInterleaved4(pixels[0], pixels[1], pixels[2], pixels[3], d, first);
+}
+
+}  // namespace pixlane::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif  // PIXLANE_HAS_SIMD
+
+#endif  // PIXLANE_CPU_PIXELS
