@@ -90,6 +90,32 @@ std::optional<Node> join_into_table(const Node& first, const Node& second) {
               second.output, second.shape, {table.entries}};
 }
 
+bool only_changes_type(const Node& node) {
+  return node.as<Formula>() != nullptr && node.as<Formula>()->steps.empty();
+}
+
+/// The levels of a filter that sums in f32, whatever the types that it reads and writes; or null.
+primitives::Levels* levels_of_float_filter(Node& node) {
+  if (auto* dense = std::get_if<primitives::FloatDense>(&node.primitive)) return &dense->levels;
+  auto* separable = std::get_if<primitives::FloatSeparable>(&node.primitive);
+  return separable != nullptr ? &separable->levels : nullptr;
+}
+
+/// Such a filter does a conversion to f32 before it, or from f32 after it, by itself.
+std::optional<Node> join_conversion(const Node& first, const Node& second) {
+  if (first.shape.type != SampleType::f32 || only_changes_type(first) == only_changes_type(second))
+    return std::nullopt;
+  Node joined = only_changes_type(first) ? second : first;
+  primitives::Levels* levels = levels_of_float_filter(joined);
+  if (levels == nullptr) return std::nullopt;
+  if (only_changes_type(second)) *levels = second.as<Formula>()->levels;
+  joined.inputs = first.inputs;
+  joined.input_shapes = first.input_shapes;
+  joined.output = second.output;
+  joined.shape = second.shape;
+  return joined;
+}
+
 /// How often each value is read on the way to the outputs, or is one.
 std::vector<int> count_uses(const Graph& graph) {
   std::vector<int> uses(graph.value_count());
@@ -111,6 +137,7 @@ Graph simplify(const Graph& graph) {
       const Node& producer = nodes[graph.node_index(node.inputs[0])];
       std::optional<Node> joined = join_formulas(producer, node);
       if (!joined) joined = join_into_table(producer, node);
+      if (!joined) joined = join_conversion(producer, node);
       if (!joined) break;
       uses[producer.output] = 0;
       node = std::move(*joined);

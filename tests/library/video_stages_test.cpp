@@ -99,6 +99,7 @@ TEST(Fusion, RunsOfPointStagesAreOneNodeWithTheSameBytes) {
   const auto operand = [&](const std::string& /*path*/) { return random_frame({31, 9}, random); };
   for (const char* text :
        {"convert:dtype=f32 subtract:with=dark divide:with=flat convert:dtype=u16,scale=99",
+        "convert:dtype=f32 gaussian:sigma=2,border=constant convert:dtype=u16,bits=7",
         "convert:scale=0.4 multiply:with=3 threshold:thresh=9,type=tozero",
         "convert:scale=1x2x0.5 gamma:gamma=2 gamma:gamma=0.7 convert:dtype=f32,offset=0.5"}) {
     const std::vector<Stage> stages = parse_stages(text, operand);
