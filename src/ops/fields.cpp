@@ -207,6 +207,7 @@ struct Codec {
 
   static std::string values() { return join(names_of(T{}), "|"); }
   static std::optional<T> read(std::string_view text) {
+    if (std::is_same_v<T, Interpolation> && text == "linear") text = "bilinear";  // OpenCV's word.
     const std::vector<std::string> names = names_of(T{});
     const auto found = std::find(names.begin(), names.end(), text);
     if (found == names.end()) return std::nullopt;
