@@ -5,6 +5,7 @@
 #include <hwy/targets.h>
 
 #include "backends/cpu/kernels.hpp"
+#include "backends/cpu/point/point.hpp"
 #include "core/fail.hpp"
 #include "primitives/reference.hpp"
 
@@ -44,6 +45,7 @@ std::unique_ptr<HostKernel> make_kernel(const Node& node) {
   if (auto kernel = make_geometry_kernel(node)) return kernel;
   if (auto kernel = make_median_kernel(node)) return kernel;
   if (auto kernel = make_mix_kernel(node)) return kernel;
+  if (auto kernel = make_point_kernel(node)) return kernel;
   return make_reference_kernel(node);
 }
 
