@@ -12,6 +12,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::HWY_NAMESPACE {
 
+/// Asks for the memory that a loop along a row will reach a little later.
+template <class T, std::ptrdiff_t Channels>
+HWY_INLINE void prefetch_pixels(const T* first) {
+  constexpr std::ptrdiff_t lead_bytes = 2048;
+  prefetch<Channels * sizeof(Bytes)>(reinterpret_cast<const std::byte*>(first) + lead_bytes);
+}
+
 /// A vector of pixels, channel by channel.
 template <class T>
 using Pixels = Vector<T>[4];
@@ -30,6 +37,7 @@ template <class T, std::ptrdiff_t Channels>
 HWY_INLINE void load_pixels(const std::byte* row, int x, Pixels<T>& pixels) {
   const hn::ScalableTag<T> d;
   const T* first = reinterpret_cast<const T*>(row) + x * Channels;
+  prefetch_pixels<T, Channels>(first);
   if constexpr (Channels == 2) hn::LoadInterleaved2(d, first, pixels[0], pixels[1]);
   if constexpr (Channels == 3) hn::LoadInterleaved3(d, first, pixels[0], pixels[1], pixels[2]);
   if constexpr (Channels == 4)
@@ -40,6 +48,7 @@ template <class T, std::ptrdiff_t Channels>
 HWY_INLINE void store_pixels(const Pixels<T>& pixels, std::byte* row, int x) {
   const hn::ScalableTag<T> d;
   T* first = reinterpret_cast<T*>(row) + x * Channels;
+  prefetch_pixels<T, Channels>(first);
   if constexpr (Channels == 1) hn::StoreU(pixels[0], d, first);
   if constexpr (Channels == 2) hn::StoreInterleaved2(pixels[0], pixels[1], d, first);
   if constexpr (Channels == 3) hn::StoreInterleaved3(pixels[0], pixels[1], pixels[2], d, first);

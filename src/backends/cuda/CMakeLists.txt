@@ -16,6 +16,7 @@ target_sources(pixlane PRIVATE
   kernels/bilateral_table.cu
   kernels/channels.cu
   kernels/dense_tensor.cu
+  kernels/encode.cu
   kernels/float_tile.cu
   kernels/geometry.cu
   kernels/histogram_lanes.cu

@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "backends/cuda/variants.hpp"
 #include "backends/portable/recipe.hpp"
 
@@ -37,6 +39,26 @@ bool has_mix_kernel(const Node& node, const primitives::Mix& mix) {
   return shape.channels < 3 && mix.step_x == 2 && node.input_shapes.size() == 1;
 }
 
+bool encodes_bytes(const Node& node, const primitives::Mix& mix) {
+  const Shape& input = node.input_shapes[0];
+  if (node.input_shapes.size() != 1 || input.type != SampleType::u8 || input.channels != 3 ||
+      mix.sources[1].channel != 1 ||
+      std::abs(mix.sources[0].channel - mix.sources[2].channel) != 2) {
+    return false;
+  }
+  return mix.gathers ? mix.step_y == 2 && input.width % 2 == 0 : node.shape.channels == 1;
+}
+
+Variant encode_variant(const Node& node, bool gathers) {
+  constexpr int input_width = encode::threads / encode::tile_height * encode::run_pixels;
+  return {.name = "words",
+          .kernel = encode::kernel(node.shape.channels, gathers),
+          .threads = encode::threads,
+          .tiling = {.width = input_width / (gathers ? 2 : 1), .height = encode::tile_height},
+          .row_units = node.shape.width,
+          .weights = portable::recipe_for(node).weights};
+}
+
 }  // namespace
 
 std::optional<Variant> channel_variant(const Node& node) {
@@ -46,6 +68,7 @@ std::optional<Variant> channel_variant(const Node& node) {
   }
   const auto* mix = node.as<primitives::Mix>();
   if (mix == nullptr || !has_mix_kernel(node, *mix)) return std::nullopt;
+  if (encodes_bytes(node, *mix)) return encode_variant(node, mix->gathers);
   const KernelAddress kernel = channels::mix_kernel(bytes, node.shape.channels, mix->gathers);
   return mix->gathers ? staged_variant(node, kernel, mix->step_x, mix->step_y)
                       : staged_variant(node, kernel, 1, 1);

@@ -26,9 +26,6 @@ using primitives::Mix;
 
 static_assert(lanes<std::uint8_t> <= max_vector_bytes);
 
-/// How far along a row the loops ask for memory before they need it.
-constexpr int prefetch_bytes = 256;
-
 template <class V>
 HWY_INLINE V lesser(V a, V b) {
   return hn::Min(a, b);
@@ -50,7 +47,7 @@ struct MedianColumn {
 
   HWY_INLINE Vector<T> load(int row, int tap) const {
     const T* first = reinterpret_cast<const T*>(rows.taps[row]) + x;
-    if (tap == 0) __builtin_prefetch(first + prefetch_bytes / sizeof(T));
+    if (tap == 0) __builtin_prefetch(reinterpret_cast<const std::byte*>(first) + rows.input_lead);
     const Vector<T> samples = in_register(hn::LoadU(hn::ScalableTag<T>(), first + tap * channels));
     if constexpr (std::is_floating_point_v<T>) {
       const Floats infinity = hn::Set(df32, std::numeric_limits<float>::infinity());
@@ -63,7 +60,7 @@ struct MedianColumn {
 
   HWY_INLINE void store(int row, Vector<T> medians) const {
     T* first = reinterpret_cast<T*>(rows.out[row]) + x;
-    __builtin_prefetch(first + prefetch_bytes / sizeof(T));
+    __builtin_prefetch(reinterpret_cast<const std::byte*>(first) + rows.output_lead);
     hn::StoreU(medians, hn::ScalableTag<T>(), first);
   }
 };
@@ -191,7 +188,6 @@ void decode(std::array<const std::byte*, 3> rows, const Mix& mix, int count, std
 template <int Channels>
 HWY_INLINE void load_sources(const std::byte* row, int x, bool reversed,
                              Pixels<std::uint8_t>& out) {
-  prefetch<Channels * sizeof(Bytes)>(row + std::ptrdiff_t{x} * Channels + 4 * prefetch_bytes);
   load_pixels<std::uint8_t, Channels>(row, x, out);
   if (!reversed) return;
   const Bytes first = out[0];

@@ -19,6 +19,9 @@ struct MedianRows {
 
   int rows = 0;  ///< Even.
   int channels = 1;
+  /// The bytes from each sample to the one that the loop prefetches when it gets there.
+  std::ptrdiff_t input_lead = 0;
+  std::ptrdiff_t output_lead = 0;
   std::array<const std::byte*, max_rows + max_side - 1> taps{};  ///< Each row's first.
   std::array<std::byte*, max_rows> out{};
 };

@@ -34,7 +34,9 @@ class MedianKernel final : public linear::LoopKernel<ColorLoops> {
     linear::InputRows input(inputs[0], window_, rows, MedianRows::max_rows + overlap, scratch);
     auto* discarded = scratch.take<std::byte>(shape_.row_bytes());
     const Patch patch = take_patch(scratch);
-    MedianRows group{.channels = shape_.channels};
+    MedianRows group{.channels = shape_.channels,
+                     .input_lead = prefetch_lead(inputs[0]),
+                     .output_lead = prefetch_lead(output)};
     for (int j = 0; j < overlap; ++j) group.taps[j] = input.next();
     for (int top = rows.begin; top < rows.end; top += group.rows) {
       group.rows = std::min(MedianRows::max_rows, (rows.end - top + 1) / 2 * 2);
@@ -60,6 +62,11 @@ class MedianKernel final : public linear::LoopKernel<ColorLoops> {
     std::byte* medians;
     std::size_t pitch;
   };
+
+  /// Further along the row, or for short rows in the next group, which then fits the cache too.
+  static std::ptrdiff_t prefetch_lead(const HostPlane& plane) {
+    return plane.shape.row_bytes() <= 4096 ? MedianRows::max_rows * plane.stride : 256;
+  }
 
   int radius() const { return window_.anchor_x; }
 

@@ -1,8 +1,6 @@
 // A warp brings pieces of rows into shared memory, picks single samples there, and sends a piece of
 // the output back. So global memory moves 16 bytes a lane, whatever the layout and alignment.
-#include <type_traits>
-
-#include "backends/cuda/kernels/tiles.cuh"
+#include "backends/cuda/kernels/mix.cuh"
 
 namespace pixlane::cuda::channels {
 namespace {
@@ -149,39 +147,6 @@ __global__ __launch_bounds__(threads) void shuffle(const __grid_constant__ Tuned
   row.template finish<channels>([&](int /*x*/, T* pixel) {
     UNROLL for (int c = 0; c < channels; ++c) pixel[c] = sources.next(c);
   });
-}
-
-/// A Mix's weights, as its recipe lists them.
-struct Matrix {
-  float weights[3][3];
-  float offsets[3];
-
-  template <int channels, class T>
-  FUNCTION void apply(const LaunchArgs& args, const float* sources, T* pixel) const {
-    UNROLL for (int c = 0; c < channels; ++c) {
-      float sum = offsets[c];
-      UNROLL for (int k = 0; k < 3; ++k) sum = fmaf(weights[c][k], sources[k], sum);
-      if constexpr (std::is_same_v<T, float>) {
-        pixel[c] = sum;
-      } else {
-        // Adding 2^23 leaves the nearest integer in the low bits, sooner than a conversion would.
-        pixel[c] = static_cast<T>(
-            __float_as_uint(fminf(fmaxf(sum, args.lowest), args.highest) + 8388608.0f));
-      }
-    }
-  }
-};
-
-/// Goes through 32 bits, because conversions from narrower types take the slow pipeline.
-template <class T>
-FUNCTION float to_float(T sample) {
-  if constexpr (std::is_same_v<T, float>) {
-    return sample;
-  } else {
-    float value;
-    asm("cvt.rn.f32.u32 %0, %1;" : "=f"(value) : "r"(static_cast<u32>(sample)));
-    return value;
-  }
 }
 
 template <class T, int channels>

@@ -128,6 +128,15 @@ KernelAddress shuffle_kernel(int sample_bytes, int channels);
 KernelAddress mix_kernel(int sample_bytes, int channels, bool gathers);
 }  // namespace channels
 
+/// A Mix from three u8 channels, in order or reversed: to one channel, or to one or two if it
+/// gathers whole blocks of 2 by 2. Tiles are in pixels.
+namespace encode {
+inline constexpr int threads = 128;
+inline constexpr int tile_height = 4;
+inline constexpr int run_pixels = 8;  ///< Of the input, in each row that a thread reads.
+KernelAddress kernel(int channels, bool gathers);
+}  // namespace encode
+
 /// The u8 primitives of equalize and CLAHE, four pixels a thread. Tiles are in pixels.
 namespace words {
 inline constexpr int threads = 256;
