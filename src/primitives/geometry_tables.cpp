@@ -2,10 +2,27 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "core/integer_math.hpp"
 
 namespace pixlane::primitives {
+
+std::optional<Gather> as_gather(const Node& node) {
+  if (const auto* gather = node.as<Gather>()) return *gather;
+  const auto* shuffle = node.as<Shuffle>();
+  if (shuffle == nullptr || node.input_shapes[0] == node.shape ||
+      node.input_shapes[0].channels != node.shape.channels) {
+    return std::nullopt;
+  }
+  for (int c = 0; c < node.shape.channels; ++c) {
+    if (shuffle->sources[c].input != 0 || shuffle->sources[c].channel != c) return std::nullopt;
+  }
+  Gather crop{std::vector<int>(node.shape.width), std::vector<int>(node.shape.height)};
+  std::iota(crop.x_sources.begin(), crop.x_sources.end(), shuffle->left);
+  std::iota(crop.y_sources.begin(), crop.y_sources.end(), shuffle->top);
+  return crop;
+}
 
 std::vector<std::uint8_t> fill_bytes(const Gather& gather, const Shape& output) {
   std::vector<std::uint8_t> bytes(output.row_bytes());
@@ -37,6 +54,15 @@ bool is_turn(const Gather& gather) {
   return gather.transposes && std::ranges::min(gather.x_sources) >= 0 &&
          std::ranges::min(columns) >= 0 &&
          std::ranges::adjacent_find(columns, skips) == columns.end();
+}
+
+bool has_two_byte_taps(const Resample& resample, SampleType type) {
+  return type == SampleType::u8 && resample.x.taps == 2 && resample.y.taps == 2 &&
+         resample.levels.lowest == 0 && resample.levels.highest == 255;
+}
+
+bool averages_pairs(const Resample::Axis& axis) {
+  return std::ranges::all_of(axis.weights, [](float weight) { return weight == 0.5F; });
 }
 
 SampleTaps sample_taps(const Resample::Axis& axis, int channels, int multiple) {

@@ -3,12 +3,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "core/plane.hpp"
-#include "primitives/primitives.hpp"
+#include "primitives/graph.hpp"
 
 namespace pixlane::primitives {
+
+/// The node's Gather, or the one that equals a Shuffle that crops the first input's whole pixels.
+std::optional<Gather> as_gather(const Node& node);
 
 /// An output row that is all `fill`.
 std::vector<std::uint8_t> fill_bytes(const Gather& gather, const Shape& output);
@@ -19,6 +22,12 @@ std::vector<int> byte_sources(const Gather& gather, const Shape& output);
 
 /// Whether it transposes, fills nothing, and takes neighbouring columns in one direction.
 bool is_turn(const Gather& gather);
+
+/// Whether it weighs blocks of 2x2 u8 samples, and clamps nothing.
+bool has_two_byte_taps(const Resample& resample, SampleType type);
+
+/// Whether each output is the mean of two inputs.
+bool averages_pairs(const Resample::Axis& axis);
 
 /// A horizontal axis with an entry for each output sample. Taps lie `channels` samples apart.
 struct SampleTaps {

@@ -44,6 +44,26 @@ TEST_P(Equality, Point) { check(Family::point, 200); }
 TEST_P(Equality, Color) { check(Family::color, 150); }
 TEST_P(Equality, Branches) { check(Family::branches, 120); }
 
+/// Rows of many tiles and blocks, with each factor that has a kernel of its own.
+TEST_P(Equality, GeometryOfWideFrames) {
+  Random random;
+  for (const int channels : {1, 2, 3, 4}) {
+    const Frame frame = random_frame({2 * random.between(520, 600), 46, channels}, random);
+    for (const char* text :
+         {"resize:scale=0.5", "resize:scale=0.25", "resize:scale=0.15", "resize:scale=0.7",
+          "resize:scale=1.3", "resize:scale=0.1,interpolation=area", "rotate:angle=270",
+          "rotate:angle=90 rotate:angle=90", "pad:left=3,right=40,top=2,value=9", "crop:x=5,y=1"}) {
+      const std::vector<Stage> stages = parse_stages(text);
+      const Frame expected = run_reference(stages, frame);
+      const GuardedFrame input(frame, random);
+      GuardedFrame output(expected.format(), random);
+      Pipeline(stages, options()).run(input.view(), output.view());
+      EXPECT_TRUE(same_samples(output.view(), expected)) << text << ", " << channels << " channels";
+      EXPECT_TRUE(output.guards_intact());
+    }
+  }
+}
+
 TEST_P(Equality, Histograms) {
   using enum SampleType;
   Random random;

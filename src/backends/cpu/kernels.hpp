@@ -15,7 +15,7 @@ std::unique_ptr<HostKernel> make_linear_kernel(const Node& node);
 /// Bilateral, histograms, and the primitives of equalize and CLAHE.
 std::unique_ptr<HostKernel> make_nonlinear_kernel(const Node& node);
 
-/// Gather and Resample.
+/// Gather, Resample and crops.
 std::unique_ptr<HostKernel> make_geometry_kernel(const Node& node);
 
 std::unique_ptr<HostKernel> make_median_kernel(const Node& node);

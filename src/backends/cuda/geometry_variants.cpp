@@ -1,6 +1,5 @@
 // The variants of Gather, Resample and crops.
 #include <algorithm>
-#include <numeric>
 
 #include "backends/cuda/kernels/geometry.hpp"
 #include "backends/cuda/variants.hpp"
@@ -18,18 +17,6 @@ std::vector<std::byte> joined_tables(const Tables&... tables) {
   for (const auto table : {std::as_bytes(std::span(tables))...})
     bytes.insert(bytes.end(), table.begin(), table.end());
   return bytes;
-}
-
-/// The Gather that does what a Shuffle of the first input's whole pixels does.
-std::optional<Gather> as_gather(const Node& node, const Shuffle& shuffle) {
-  if (node.input_shapes[0].channels != node.shape.channels) return std::nullopt;
-  for (int c = 0; c < node.shape.channels; ++c) {
-    if (shuffle.sources[c].input != 0 || shuffle.sources[c].channel != c) return std::nullopt;
-  }
-  Gather gather{std::vector<int>(node.shape.width), std::vector<int>(node.shape.height)};
-  std::iota(gather.x_sources.begin(), gather.x_sources.end(), shuffle.left);
-  std::iota(gather.y_sources.begin(), gather.y_sources.end(), shuffle.top);
-  return gather;
 }
 
 Variant gather_variant(const Shape& output, const Gather& gather) {
@@ -83,7 +70,30 @@ int widest_span(const Resample::Axis& axis, int pixels, int channels) {
   return round_up(widest, 4);
 }
 
-Variant resample_variant(const Node& node, const Resample& resample, const Gpu& gpu) {
+/// A small output gets short tiles, so that every multiprocessor has several.
+int rows_of_tile(int most, int tiles_across, const Shape& output, const Gpu& gpu) {
+  const std::int64_t share = std::int64_t{tiles_across} * output.height / 4 / gpu.multiprocessors;
+  return static_cast<int>(std::clamp<std::int64_t>(share, 1, std::max(most, 1)));
+}
+
+std::vector<std::byte> resample_tables(const Resample& resample, int channels) {
+  const SampleTaps across = sample_taps(resample.x, channels);
+  return joined_tables(resample.y.first, resample.y.weights, across.first, across.weights);
+}
+
+Variant sparse_variant(const Shape& output, const Resample& resample, const Gpu& gpu) {
+  constexpr int threads = geometry::sparse_threads;
+  const int across = divide_up(output.row_samples(), threads);
+  return {.name = "sparse",
+          .kernel = geometry::sparse_kernel(output.channels),
+          .threads = threads,
+          .tiling = {.width = threads,
+                     .height = rows_of_tile(geometry::sparse_rows, across, output, gpu)},
+          .row_units = output.row_samples(),
+          .weights = resample_tables(resample, output.channels)};
+}
+
+Variant tiled_resample_variant(const Node& node, const Resample& resample, const Gpu& gpu) {
   constexpr int threads = geometry::resample_threads;
   constexpr int usual_sums = 4608;
   const Shape& output = node.shape;
@@ -93,34 +103,47 @@ Variant resample_variant(const Node& node, const Resample& resample, const Gpu& 
   const auto fitting = static_cast<int>(4 * threads / step) / channels;
   const int pixels = std::max(fitting >= 4 ? fitting / 4 * 4 : fitting, 1);
   const int pitch = widest_span(resample.x, pixels, channels);
-  // A small output gets short tiles, so that every multiprocessor has several.
-  const std::int64_t tile_rows = std::int64_t{divide_up(output.width, pixels)} * output.height;
-  const auto shared_out = tile_rows / (std::int64_t{4} * gpu.multiprocessors);
-  const auto rows = static_cast<int>(
-      std::clamp<std::int64_t>(std::min<std::int64_t>(usual_sums / pitch, shared_out), 1, 28));
-  const SampleTaps across = sample_taps(resample.x, channels);
-  return {
-      .name = "tiled",
-      .kernel = geometry::resample_kernel(output.type == SampleType::u8,
-                                          resample.x.taps == 2 && resample.y.taps == 2),
-      .threads = threads,
-      .tiling = {.width = pixels * channels, .height = rows, .pitch = pitch},
-      .row_units = output.row_samples(),
-      .shared_bytes = std::int64_t{4} * pitch * rows,
-      .weights = joined_tables(resample.y.first, resample.y.weights, across.first, across.weights)};
+  const int rows = rows_of_tile(usual_sums / pitch, divide_up(output.width, pixels), output, gpu);
+  return {.name = "tiled",
+          .kernel = geometry::resample_kernel(output.type == SampleType::u8,
+                                              has_two_byte_taps(resample, output.type)),
+          .threads = threads,
+          .tiling = {.width = pixels * channels, .height = rows, .pitch = pitch},
+          .row_units = output.row_samples(),
+          .shared_bytes = std::int64_t{4} * pitch * rows,
+          .weights = resample_tables(resample, channels)};
+}
+
+bool halves(const Resample::Axis& axis) {
+  for (int index = 0; index < std::ssize(axis.first); ++index) {
+    if (axis.first[index] != 2 * index) return false;
+  }
+  return averages_pairs(axis);
+}
+
+Variant resample_variant(const Node& node, const Resample& resample, const Gpu& gpu) {
+  const Shape& output = node.shape;
+  if (!has_two_byte_taps(resample, output.type)) return tiled_resample_variant(node, resample, gpu);
+  if (halves(resample.x) && halves(resample.y)) {
+    return {.name = "halves",
+            .kernel = geometry::halve_kernel(output.channels),
+            .threads = geometry::halve_threads,
+            .tiling = {.width = 4 * geometry::halve_threads, .height = geometry::halve_rows},
+            .row_units = output.width};
+  }
+  // Tiles sum every column, whether or not a tap lies on it.
+  const bool skips_much = node.input_shapes[0].width >= 3 * output.width;
+  return skips_much ? sparse_variant(output, resample, gpu)
+                    : tiled_resample_variant(node, resample, gpu);
 }
 
 }  // namespace
 
 std::optional<Variant> geometry_variant(const Node& node, const Gpu& gpu) {
   if (const auto* resample = node.as<Resample>()) return resample_variant(node, *resample, gpu);
-  if (const auto* gather = node.as<Gather>()) {
-    if (is_turn(*gather)) return turn_variant(node.shape, *gather);
-    if (!gather->transposes) return gather_variant(node.shape, *gather);
-  }
-  if (const auto* shuffle = node.as<Shuffle>()) {
-    if (const auto crop = as_gather(node, *shuffle)) return gather_variant(node.shape, *crop);
-  }
+  const std::optional<Gather> gather = as_gather(node);
+  if (gather && is_turn(*gather)) return turn_variant(node.shape, *gather);
+  if (gather && !gather->transposes) return gather_variant(node.shape, *gather);
   return std::nullopt;
 }
 

@@ -15,7 +15,7 @@ struct Run {
   int bytes = 0;
 };
 
-/// Empty if none is worth a call of memcpy.
+/// Empty if none is long enough to be worth copying.
 Run longest_run(const std::vector<int>& sources) {
   Run longest;
   Run run;
@@ -83,20 +83,23 @@ class RowGatherKernel final : public GeometryKernel {
 
   void gather_group(const HostPlane& input, const HostPlane& output, const Group& group,
                     const Group& next) const {
-    RowGroup<const std::byte> in;
-    RowGroup<const std::byte> upcoming;
-    RowGroup<std::byte> out;
-    for (int k = 0; k < group_rows; ++k) {
-      in[k] = input.row(y_sources_[group.gathered[k]]);
-      upcoming[k] = input.row(y_sources_[next.gathered[k]]);
-      out[k] = output.row(group.gathered[k]);
-    }
-    for (int k = 0; k < group.count && run_.bytes > 0; ++k)
-      std::memcpy(out[k] + run_.target, in[k] + run_.source, run_.bytes);
-    loops().pick(picks_, in, out, upcoming);
+    const auto rows_of = [&](const Group& chosen) {
+      MovedRows rows;
+      for (int k = 0; k < group_rows; ++k)
+        rows[k] = {input.row(y_sources_[chosen.gathered[k]]), output.row(chosen.gathered[k])};
+      return rows;
+    };
+    const auto run_of = [&](MovedRow row) {
+      return MovedRow{row.in + run_.source, row.out + run_.target};
+    };
+    const MovedRows rows = rows_of(group);
+    const MovedRows upcoming = rows_of(next);
+    for (int k = 0; k < group.count; ++k)
+      loops().copy(run_of(rows[k]), run_of(upcoming[k]), run_.bytes);
+    loops().pick(picks_, rows, upcoming);
   }
 
-  const std::vector<int>& y_sources_;
+  std::vector<int> y_sources_;
   std::vector<std::uint8_t> fill_row_;
   Run run_;
   RowPicks picks_;
@@ -105,9 +108,9 @@ class RowGatherKernel final : public GeometryKernel {
 /// A quarter turn, in strips of output rows that use whole cache lines of the input.
 class TurnKernel final : public GeometryKernel {
  public:
-  TurnKernel(const Node& node, const Gather& gather, const GeometryLoops& loops)
+  TurnKernel(const Node& node, Gather gather, const GeometryLoops& loops)
       : LoopKernel(loops),
-        gather_(gather),
+        gather_(std::move(gather)),
         transposer_(loops.transposer(node.shape.pixel_bytes())) {}
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
@@ -147,14 +150,14 @@ class TurnKernel final : public GeometryKernel {
     transposer_.move(in, output.shape.width, {columns.data(), squares}, out.data());
   }
 
-  const Gather& gather_;
+  Gather gather_;
   GeometryLoops::Transposer transposer_;
 };
 
 }  // namespace
 
-std::unique_ptr<HostKernel> make_gather(const Node& node, const GeometryLoops& loops) {
-  const Gather& gather = *node.as<Gather>();
+std::unique_ptr<HostKernel> make_gather(const Node& node, const Gather& gather,
+                                        const GeometryLoops& loops) {
   if (primitives::is_turn(gather)) return std::make_unique<TurnKernel>(node, gather, loops);
   const std::size_t narrowest = std::min(node.shape.row_bytes(), node.input_shapes[0].row_bytes());
   if (gather.transposes || narrowest < block_bytes) return nullptr;

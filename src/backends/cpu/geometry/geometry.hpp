@@ -8,7 +8,8 @@ namespace pixlane::cpu::geometry {
 
 using GeometryKernel = linear::LoopKernel<GeometryLoops>;
 
-std::unique_ptr<HostKernel> make_gather(const Node& node, const GeometryLoops& loops);
+std::unique_ptr<HostKernel> make_gather(const Node& node, const primitives::Gather& gather,
+                                        const GeometryLoops& loops);
 std::unique_ptr<HostKernel> make_resample(const Node& node, const GeometryLoops& loops);
 
 /// Adds blocks that make the output's bytes from `begin` to `end`, and perhaps some beside them.

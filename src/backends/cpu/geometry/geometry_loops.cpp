@@ -33,27 +33,43 @@ HWY_INLINE Block load_block(const void* bytes) {
   return hn::LoadU(block_tag, static_cast<const std::uint8_t*>(bytes));
 }
 
-void pick_rows(const RowPicks& table, RowGroup<const std::byte> in_rows,
-               RowGroup<std::byte> out_rows, RowGroup<const std::byte> upcoming) {
-  // Copies, which the stores cannot alias.
-  const auto in = in_rows;
-  const auto out = out_rows;
+/// Into the second cache, which can wait for more lines at once than the first.
+HWY_INLINE void fetch_later(const std::byte* line) { __builtin_prefetch(line, 0, 2); }
+
+void copy_row(MovedRow row, MovedRow upcoming, int bytes) {
+  constexpr int line = cache_line_bytes;
+  for (int next = 0; next < bytes; next += line) {
+    const int x = block_start(next, line, bytes);
+    prefetch<line>(upcoming.in + x);
+    prefetch<line>(upcoming.out + x);
+    for (int part = 0; part < line; part += lanes<std::uint8_t>) {
+      hn::StoreU(hn::LoadU(du8, reinterpret_cast<const std::uint8_t*>(row.in) + x + part), du8,
+                 reinterpret_cast<std::uint8_t*>(row.out) + x + part);
+    }
+  }
+}
+
+void pick_rows(const RowPicks& table, const MovedRows& given, const MovedRows& upcoming) {
+  const MovedRows rows = given;  // The stores cannot alias a copy.
   const RowPicks::Pick* pick = table.picks.data();
-  unsigned turn = 0;
+  // A line holds as many blocks as a group has rows, so the rows can take turns to be prefetched.
+  unsigned in_turn = 0;
+  unsigned out_turn = 0;
   for (const RowPicks::Block& block : std::span(table.blocks)) {
     Block merged[group_rows];
     for (Block& row : merged) row = load_block(block.fill.data());
     for (const RowPicks::Pick* end = pick + block.picks; pick != end; ++pick) {
       const Block order = load_block(pick->order.data());
-      __builtin_prefetch(upcoming[turn++ % group_rows] + pick->source);
+      fetch_later(upcoming[in_turn++ % group_rows].in + pick->source);
       for (int k = 0; k < group_rows; ++k) {
-        const Block picked = hn::TableLookupBytesOr0(load_block(in[k] + pick->source), order);
+        const Block picked = hn::TableLookupBytesOr0(load_block(rows[k].in + pick->source), order);
         merged[k] = hn::Or(merged[k], picked);
       }
     }
     const int target = block.target;
+    fetch_later(upcoming[out_turn++ % group_rows].out + target);
     for (int k = 0; k < group_rows; ++k)
-      hn::StoreU(merged[k], block_tag, reinterpret_cast<std::uint8_t*>(out[k] + target));
+      hn::StoreU(merged[k], block_tag, reinterpret_cast<std::uint8_t*>(rows[k].out + target));
   }
 }
 
@@ -62,8 +78,9 @@ template <int Side>
 HWY_INLINE void transpose(Block (&rows)[Side]) {
   if constexpr (Side > 1) {
     const hn::Full128<hwy::UnsignedFromSize<block_bytes / Side>> tag;
+    constexpr int rounds = std::countr_zero(unsigned{Side});
 #pragma GCC unroll 4
-    for (int round = 0; round < std::countr_zero(unsigned{Side}); ++round) {
+    for (int round = 0; round < rounds; ++round) {
       Block mixed[Side];
       for (int i = 0; i < Side / 2; ++i) {
         const auto a = hn::BitCast(tag, rows[i]);
@@ -123,21 +140,25 @@ void move_squares(const std::byte* const* in, int width, std::span<const int> co
                   std::byte* const* out) {
   using Row = SquareRow<Size>;
   constexpr int side = Row::side;
-  constexpr int rows_ahead = 16;
+  constexpr int rows_ahead = 32;
+  constexpr int pixels_ahead = 2 * cache_line_bytes / Size;
   for (int next = 0; next < width; next += side) {
     const int x = block_start(next, side, width);
     const std::byte* const* upcoming = in + std::min(x + rows_ahead, width - side);
+    const int later_byte = std::min(x + pixels_ahead, width - 1) * Size;
+    const bool enters_line = x * Size % int{cache_line_bytes} < side * Size;
     std::byte* const* targets = out;
     for (const int column : columns) {
       Block square[side];
 #pragma GCC unroll 16
       for (int i = 0; i < side; ++i) {
-        __builtin_prefetch(upcoming[i] + column * Size);
+        fetch_later(upcoming[i] + column * Size);
         square[i] = Row::load(in[x + i] + column * Size);
       }
       transpose(square);
 #pragma GCC unroll 16
       for (int i = 0; i < side; ++i) Row::store(square[i], targets[i] + x * Size);
+      for (int i = 0; i < side && enters_line; ++i) fetch_later(targets[i] + later_byte);
       targets += side;
     }
   }
@@ -163,10 +184,14 @@ HWY_INLINE Words block_means(GeometryLoops::PairRows rows, int x) {
   return hn::ShiftRight<2>(hn::Add(hn::Add(sum, one), hn::And(hn::ShiftRight<2>(sum), one)));
 }
 
-void average_pairs(GeometryLoops::PairRows rows, int count, std::uint8_t* out) {
+void average_pairs(GeometryLoops::PairRows rows, GeometryLoops::PairRows upcoming, int count,
+                   std::uint8_t* out) {
   constexpr int block = lanes<std::uint8_t>;
   for (int next = 0; next < count; next += block) {
     const int x = block_start(next, block, count);
+    for (const std::byte* row : upcoming) {
+      for (int at = 0; at < 2 * block; at += cache_line_bytes) fetch_later(row + 2 * x + at);
+    }
     hn::StoreU(to_bytes(block_means(rows, x), block_means(rows, x + block / 2)), du8, out + x);
   }
 }
@@ -244,7 +269,7 @@ void sum_columns(const std::byte* const* rows, const float* weights, int taps, S
   loop(rows, weights, taps, count, sums);
 }
 
-void sum_rows(const float* sums, const SampleTaps& taps, RowGroup<float> out) {
+void sum_rows(const float* sums, const SampleTaps& taps, std::array<float*, group_rows> out) {
   const std::size_t count = taps.first.size();
   const std::ptrdiff_t step = std::ptrdiff_t{taps.channels} * group_rows;
   for (std::size_t x = 0; x < count; x += group_rows) {
@@ -268,9 +293,8 @@ void sum_rows(const float* sums, const SampleTaps& taps, RowGroup<float> out) {
 
 const GeometryLoops* target_geometry_loops() {
   static constexpr GeometryLoops loops{
-      HWY_TARGET,    pick_rows,   transposer_among<1, 2, 3, 4, 6, 8, 12, 16>,
-      average_pairs, weigh_pairs, sum_columns,
-      sum_rows};
+      HWY_TARGET,    pick_rows,   copy_row,    transposer_among<1, 2, 3, 4, 6, 8, 12, 16>,
+      average_pairs, weigh_pairs, sum_columns, sum_rows};
   return &loops;
 }
 

@@ -17,8 +17,12 @@ inline constexpr int block_bytes = 16;
 /// Loops that follow a table take this many rows at once, and so read the table less often.
 inline constexpr int group_rows = 4;
 
-template <class T>
-using RowGroup = std::array<T*, group_rows>;
+/// A loop that only moves bytes waits for memory, so it prefetches both sides of `upcoming` rows.
+struct MovedRow {
+  const std::byte* in = nullptr;
+  std::byte* out = nullptr;
+};
+using MovedRows = std::array<MovedRow, group_rows>;
 
 /// Any choice of a row's bytes, as shuffles. Each block of the output starts as its `fill`, and is
 /// merged with the next `picks` picks.
@@ -56,12 +60,12 @@ struct GeometryLoops {
 
   std::int64_t target;
 
-  /// The `upcoming` rows are prefetched.
-  void (*pick)(const RowPicks& picks, RowGroup<const std::byte> in, RowGroup<std::byte> out,
-               RowGroup<const std::byte> upcoming);
+  void (*pick)(const RowPicks& picks, const MovedRows& rows, const MovedRows& upcoming);
+  /// Takes no bytes, or at least a cache line's.
+  void (*copy)(MovedRow row, MovedRow upcoming, int bytes);
   Transposer (*transposer)(std::size_t pixel_bytes);
 
-  void (*average_pairs)(PairRows rows, int count, std::uint8_t* out);
+  void (*average_pairs)(PairRows rows, PairRows upcoming, int count, std::uint8_t* out);
   void (*weigh_pairs)(PairRows rows, const float* y_weights, const primitives::SampleTaps& x,
                       int count, std::uint8_t* out);
 
@@ -70,7 +74,8 @@ struct GeometryLoops {
   void (*sum_columns)(const std::byte* const* rows, const float* weights, int taps, SampleType type,
                       int count, float* sums);
   /// From those sums to a value for each entry of `x`, whose length is a multiple of `group_rows`.
-  void (*sum_rows)(const float* sums, const primitives::SampleTaps& x, RowGroup<float> out);
+  void (*sum_rows)(const float* sums, const primitives::SampleTaps& x,
+                   std::array<float*, group_rows> out);
 };
 
 /// The loops of the current SIMD target, or null where there is none.

@@ -11,10 +11,6 @@ namespace {
 using primitives::Resample;
 using primitives::SampleTaps;
 
-bool weighs_equally(const Resample::Axis& axis) {
-  return std::ranges::all_of(axis.weights, [](float weight) { return weight == 0.5F; });
-}
-
 /// u8 with two taps each way. It first picks the samples under the taps from each row that it
 /// needs, so that all arithmetic is at the output's size.
 class TwoTapKernel final : public GeometryKernel {
@@ -23,7 +19,8 @@ class TwoTapKernel final : public GeometryKernel {
       : LoopKernel(loops),
         y_(resample.y),
         x_(primitives::sample_taps(resample.x, node.shape.channels)),
-        averages_(weighs_equally(resample.x) && weighs_equally(resample.y)) {
+        averages_(primitives::averages_pairs(resample.x) &&
+                  primitives::averages_pairs(resample.y)) {
     std::vector<int> sources;
     for (const int first : x_.first) {
       rows_are_pairs_ = rows_are_pairs_ && first == std::ssize(sources) && x_.channels == 1;
@@ -39,54 +36,49 @@ class TwoTapKernel final : public GeometryKernel {
     }
   }
 
-  static bool suits(const Node& node, const Resample& resample) {
-    return node.shape.type == SampleType::u8 && resample.x.taps == 2 && resample.y.taps == 2 &&
-           resample.levels.lowest == 0 && resample.levels.highest == 255 &&
-           node.shape.row_samples() >= GeometryLoops::least_samples;
-  }
-
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& scratch) const override {
     const HostPlane& input = inputs[0];
     if (rows_are_pairs_) {
-      for (int y = rows.begin; y < rows.end; ++y)
-        finish({input.row(y_.first[y]), input.row(y_.first[y] + 1)}, output, y);
+      const auto pairs_of = [&](int y) {
+        const int upper = y_.first[std::min(y, rows.end - 1)];
+        return GeometryLoops::PairRows{input.row(upper), input.row(upper + 1)};
+      };
+      for (int y = rows.begin; y < rows.end; ++y) finish(pairs_of(y), pairs_of(y + 2), output, y);
       return;
     }
     const std::size_t pitch = round_up(2 * output.shape.row_bytes(), cache_line_bytes);
     auto* ring = scratch.take<std::byte>(ring_rows * pitch);
     const auto slot = [&](int place) { return ring + place % ring_rows * pitch; };
     const int last_place = upper_places_[rows.end - 1] + 1;
-    const auto source = [&](int place) {
-      return input.row(used_rows_[std::min(place, last_place)]);
+    const auto group_from = [&](int place) {
+      MovedRows group;
+      for (MovedRow& row : group) {
+        row = {input.row(used_rows_[std::min(place, last_place)]), slot(place)};
+        ++place;
+      }
+      return group;
     };
     int picked = upper_places_[rows.begin];
     for (int y = rows.begin; y < rows.end; ++y) {
       const int upper = upper_places_[y];
       if (picked <= upper + 1) {
-        loops().pick(picks_, group_of<const std::byte>(source, picked),
-                     group_of<std::byte>(slot, picked),
-                     group_of<const std::byte>(source, picked + group_rows));
+        loops().pick(picks_, group_from(picked), group_from(picked + group_rows));
         picked += group_rows;
       }
-      finish({slot(upper), slot(upper + 1)}, output, y);
+      const GeometryLoops::PairRows pairs{slot(upper), slot(upper + 1)};
+      finish(pairs, pairs, output, y);
     }
   }
 
  private:
   static constexpr int ring_rows = group_rows + 1;
 
-  template <class T, class RowAt>
-  static RowGroup<T> group_of(RowAt row_at, int first) {
-    RowGroup<T> group;
-    for (int k = 0; k < group_rows; ++k) group[k] = row_at(first + k);
-    return group;
-  }
-
-  void finish(GeometryLoops::PairRows pairs, const HostPlane& output, int y) const {
+  void finish(GeometryLoops::PairRows pairs, GeometryLoops::PairRows upcoming,
+              const HostPlane& output, int y) const {
     const int count = output.shape.row_samples();
     auto* out = output.row<std::uint8_t>(y);
-    if (averages_) return loops().average_pairs(pairs, count, out);
+    if (averages_) return loops().average_pairs(pairs, upcoming, count, out);
     loops().weigh_pairs(pairs, &y_.weights[std::size_t{2} * y], x_, count, out);
   }
 
@@ -116,7 +108,7 @@ class ManyTapKernel final : public GeometryKernel {
     const auto** sources = scratch.take<const std::byte*>(group_rows * taps);
     auto* weights = scratch.take<float>(group_rows * taps);
     auto* sums = scratch.take<float>(std::size_t{group_rows} * input.shape.row_samples());
-    RowGroup<float> values;
+    std::array<float*, group_rows> values{};
     for (float*& row : values) row = scratch.take<float>(x_.first.size() + linear::max_block);
     const linear::NarrowRowGuard writer(output.shape, scratch);
     for (int top = rows.begin; top < rows.end; top += group_rows) {
@@ -157,7 +149,8 @@ class ManyTapKernel final : public GeometryKernel {
 std::unique_ptr<HostKernel> make_resample(const Node& node, const GeometryLoops& loops) {
   const Resample& resample = *node.as<Resample>();
   if (node.input_shapes[0].row_samples() < block_bytes) return nullptr;
-  if (TwoTapKernel::suits(node, resample))
+  if (primitives::has_two_byte_taps(resample, node.shape.type) &&
+      node.shape.row_samples() >= GeometryLoops::least_samples)
     return std::make_unique<TwoTapKernel>(node, resample, loops);
   return std::make_unique<ManyTapKernel>(node, resample, loops);
 }

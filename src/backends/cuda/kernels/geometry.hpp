@@ -25,6 +25,17 @@ KernelAddress turn_kernel();
 /// Resample, with the column sums of a tile in shared memory. Tiles are in samples, of whole
 /// pixels. The weights are the vertical axis, and then the SampleTaps.
 inline constexpr int resample_threads = 256;
-KernelAddress resample_kernel(bool is_u8, bool has_two_taps);
+KernelAddress resample_kernel(bool is_u8, bool has_two_byte_taps);
+
+/// Two taps of u8 each way that skip much of the input, a sample a thread. The tiles and weights
+/// are as above.
+inline constexpr int sparse_threads = 128;
+inline constexpr int sparse_rows = 4;  ///< At most.
+KernelAddress sparse_kernel(int channels);
+
+/// The means of blocks of 2x2 u8 pixels, four pixels a thread. Tiles are in pixels.
+inline constexpr int halve_threads = 128;
+inline constexpr int halve_rows = 2;
+KernelAddress halve_kernel(int channels);
 
 }  // namespace pixlane::cuda::geometry
