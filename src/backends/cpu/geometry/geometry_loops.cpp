@@ -37,6 +37,13 @@ HWY_INLINE Block load_block(const void* bytes) {
 HWY_INLINE void fetch_later(const std::byte* line) { __builtin_prefetch(line, 0, 2); }
 
 void copy_row(MovedRow row, MovedRow upcoming, int bytes) {
+#if HWY_ARCH_X86
+  // Prefetching beats memcpy on a Xeon, but loses to it on an EPYC.
+  if (__builtin_cpu_is("amd")) {
+    std::memcpy(row.out, row.in, bytes);
+    return;
+  }
+#endif
   constexpr int line = cache_line_bytes;
   for (int next = 0; next < bytes; next += line) {
     const int x = block_start(next, line, bytes);
