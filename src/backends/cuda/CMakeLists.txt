@@ -10,6 +10,7 @@ target_sources(pixlane PRIVATE
   cuda_memory.cpp
   cuda_queue.cpp
   geometry_variants.cpp
+  point_variants.cpp
   runtime.cpp
   tensor_variants.cpp
   variants.cpp
@@ -19,9 +20,12 @@ target_sources(pixlane PRIVATE
   kernels/encode.cu
   kernels/float_tile.cu
   kernels/geometry.cu
+  kernels/formula.cu
   kernels/histogram_lanes.cu
   kernels/median.cu
+  kernels/lookup.cu
   kernels/mover.cu
+  kernels/percentiles.cu
   kernels/portable.cu
   kernels/separable_tensor.cu
   kernels/words.cu)

@@ -71,7 +71,6 @@ std::optional<Variant> word_variant(const Node& node) {
                   .row_units = node.shape.width};
   if (node.as<Luma>() != nullptr) variant.kernel = words::luma_kernel(channels);
   if (node.as<AddLuma>() != nullptr) variant.kernel = words::add_luma_kernel(channels);
-  if (is_uniform_lookup(node) && channels == 1) variant.kernel = words::lookup_kernel();
   if (node.as<ClaheBlend>() != nullptr) variant.kernel = words::clahe_blend_kernel();
   if (const auto* counts = node.as<TileCounts>()) {
     const TileGrid& grid = counts->grid;
@@ -149,6 +148,7 @@ Variant median_variant(const Shape& shape, const Window& window) {
 std::optional<Variant> candidate(const Node& node, const Gpu& gpu) {
   if (auto variant = tensor_variant(node, gpu)) return variant;
   if (auto variant = geometry_variant(node, gpu)) return variant;
+  if (auto variant = point_variant(node)) return variant;
   if (const auto* filter = node.as<FixedBilateral>()) return bilateral_variant(node, *filter, gpu);
   if (const auto* filter = node.as<FloatBilateral>()) return float_bilateral_variant(node, *filter);
   if (const auto* filter = node.as<WindowMedian>())

@@ -35,6 +35,8 @@ std::optional<Variant> geometry_variant(const Node& node, const Gpu& gpu);
 
 /// For a Mix, and for a Shuffle that rearranges channels.
 std::optional<Variant> channel_variant(const Node& node);
+/// The variants for Formula, Lookup, Percentiles and a Histogram of 16-bit samples.
+std::optional<Variant> point_variant(const Node& node);
 
 template <class T>
 std::vector<std::byte> bytes_of(const std::vector<T>& values) {

@@ -144,7 +144,6 @@ inline constexpr int tile_width = 256;
 inline constexpr int tile_height = 16;
 KernelAddress luma_kernel(int channels);
 KernelAddress add_luma_kernel(int channels);
-KernelAddress lookup_kernel();
 KernelAddress clahe_blend_kernel();
 /// Its tiles are as wide as CLAHE's.
 KernelAddress tile_counts_kernel();

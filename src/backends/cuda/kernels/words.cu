@@ -80,15 +80,6 @@ __global__ __launch_bounds__(threads) void add_luma(const __grid_constant__ Tune
   });
 }
 
-__global__ __launch_bounds__(threads) void lookup(const __grid_constant__ TunedArgs p) {
-  const u8* table = input_of(p, 1).data;
-  for_each_quad(p, [&](int x, int y) {
-    const Quad<1> quad(input_of(p), x, y);
-    store_quad<1>(output_of(p), x, y,
-                  [&](int pixel, int /*channel*/) { return int{__ldg(table + quad.at(pixel))}; });
-  });
-}
-
 /// Conversion instructions are slow; the bits of 2^23 + value give the same float.
 FUNCTION float as_float(u8 value) { return __uint_as_float(0x4B000000U | value) - 8388608.0f; }
 FUNCTION int nearest_int(float value) { return __float_as_int(value + 8388608.0f) - 0x4B000000; }
@@ -171,7 +162,6 @@ KernelAddress luma_kernel(int channels) {
 KernelAddress add_luma_kernel(int channels) {
   return reinterpret_cast<KernelAddress>(channels == 3 ? add_luma<3> : add_luma<4>);
 }
-KernelAddress lookup_kernel() { return reinterpret_cast<KernelAddress>(lookup); }
 KernelAddress clahe_blend_kernel() { return reinterpret_cast<KernelAddress>(clahe_blend); }
 KernelAddress tile_counts_kernel() { return reinterpret_cast<KernelAddress>(tile_counts); }
 

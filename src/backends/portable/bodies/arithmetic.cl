@@ -40,6 +40,15 @@ FUNCTION u32 float_key(float value) {
   return bits >> 31 ? ~bits : bits | 0x80000000u;
 }
 
+// As primitives::float_of_key.
+FUNCTION float float_of_key(u32 key) { return BITS_AS_FLOAT(key >> 31 ? key & 0x7FFFFFFFu : ~key); }
+
+// As primitives::percentile_rank.
+FUNCTION u64 percentile_rank(u64 total, u32 millionths) {
+  const u64 last = total > 0 ? total - 1 : 0;
+  return last / 1000000 * millionths + (last % 1000000 * millionths + 500000) / 1000000;
+}
+
 // As primitives::power_polynomial.
 FUNCTION float power_polynomial(float value, float exponent) {
   if (value < 0x1p-126f) return 0.0f;
@@ -56,7 +65,8 @@ FUNCTION float power_polynomial(float value, float exponent) {
 }
 
 // As primitives::apply_step. `op` is the step's, and apart so that a caller can make it a constant.
-// `low` and `high` are the values of the step's table.
+// `low` and `high` are the values of the step's table. Choices between values that are already at
+// hand compile to no branch.
 FUNCTION float apply_step(int op, GLOBAL const struct StepArgs* step, float v, float w, int channel,
                           float low, float high) {
   const float a = step->a[0];
@@ -69,9 +79,13 @@ FUNCTION float apply_step(int op, GLOBAL const struct StepArgs* step, float v, f
       return v * w * a;
     case op_divide:
       return w == 0.0f && step->a[1] != 0.0f ? 0.0f : v * a / w;
-    case op_threshold:
-      if (v > a) return step->b[1] != 0.0f ? v : step->a[1];
-      return step->b[2] != 0.0f ? v : step->a[2];
+    case op_threshold: {
+      const float above = step->a[1];
+      const float below = step->a[2];
+      const bool keeps = ((v > a) & (step->b[1] != 0.0f)) | (!(v > a) & (step->b[2] != 0.0f));
+      const float fixed = v > a ? above : below;
+      return keeps ? v : fixed;
+    }
     case op_round:
       return fmin(fmax(v == v ? v : 0.0f, a), step->a[1]) + 12582912.0f - 12582912.0f;
     case op_power:
@@ -79,7 +93,9 @@ FUNCTION float apply_step(int op, GLOBAL const struct StepArgs* step, float v, f
     case op_stretch: {
       const float span = high - low < 1e-30f ? 1e-30f : high - low;
       const float mapped = fma(v - low, (step->a[1] - a) / span, a);
-      return mapped < a ? a : mapped > step->a[1] ? step->a[1] : mapped;
+      const float white = step->a[1];
+      const float capped = mapped > white ? white : mapped;
+      return mapped < a ? a : capped;
     }
     case op_key_high:
       return (float)(float_key(v) >> 16);

@@ -106,9 +106,7 @@ KERNEL(percentiles) {
     u64 own = 0;
     for (int slot = first; slot < end; ++slot) own += count_in_slot(counts, args.count, slot);
     u64 running = sum_before(sums, own);
-    const u64 last = sums[group_size] > 0 ? sums[group_size] - 1 : 0;
-    const u32 millionths = ((GLOBAL const u32*)weights)[limit];
-    u64 rank = last / 1000000 * millionths + (last % 1000000 * millionths + 500000) / 1000000;
+    u64 rank = percentile_rank(sums[group_size], ((GLOBAL const u32*)weights)[limit]);
     if (args.flag == round_fine) rank = ((GLOBAL const u64*)row_of(INPUT(2), 0))[1 + limit];
     // One work-item holds the rank. Beyond the total, that is the last.
     if (running <= rank && (rank < running + own || end == slots)) {
@@ -120,7 +118,7 @@ KERNEL(percentiles) {
       float value = (float)(slot + args.lowest);
       if (args.flag == round_fine) {
         const u32 key = (u32)((GLOBAL const float*)row_of(INPUT(2), 0))[limit] << 16 | (u32)slot;
-        value = BITS_AS_FLOAT(key >> 31 ? key & 0x7FFFFFFFu : ~key);
+        value = float_of_key(key);
       }
       ((GLOBAL float*)limits)[limit] = value;
       ((GLOBAL u64*)limits)[1 + limit] = rank;
