@@ -3,6 +3,7 @@
 #include "ops/definition.hpp"
 #include "ops/point.hpp"
 #include "ops/yuv.hpp"
+#include "primitives/reference_rows.hpp"
 
 namespace pixlane::ops {
 namespace {
@@ -95,19 +96,25 @@ class ColorChange {
       channels.assign(rgb.begin(), rgb.end());
       if (to.order == ChannelOrder::bgr) std::swap(channels[0], channels[2]);
     }
-    if (has_fourth) {
-      const bool has_own = from_.channels % 2 == 0;
-      to.alpha = from_.alpha || !has_own;
-      channels.push_back(has_own ? Channel{source_.planes[0], from_.channels - 1} : opaque(to));
+    if (has_fourth && from_.channels % 2 != 0) {
+      to.alpha = true;
+      return {to, {with_opaque_alpha(channels, to)}};
     }
+    to.alpha = has_fourth && from_.alpha;
+    if (has_fourth) channels.push_back({source_.planes[0], from_.channels - 1});
     return {to, {lowering_.join_channels(channels)}};
   }
 
-  Channel opaque(const Format& format) {
-    const auto white = static_cast<float>(full_scale(format));
-    const Step always{primitives::Formula::Op::threshold, 0, {0, white, white}};
-    return {add_formula(lowering_.graph(), lowering_.join_channels({{source_.planes[0], 0}}),
-                        {always}, part_of(format, 0))};
+  /// `colors` are channels of one value. The alpha plane is one row, which all rows share.
+  ValueId with_opaque_alpha(const std::vector<Channel>& colors, const Format& to) {
+    const Shape shape = part_of(to, 0).shape;
+    Constant alpha = make_table(shape.width * sample_bytes(to.type));
+    alpha.plane = {{shape.width, shape.height, 1, to.type}, alpha.plane.data, 0};
+    reference::store_row(reference::Row(shape.width, static_cast<float>(full_scale(to))),
+                         alpha.plane, 0);
+    const primitives::Shuffle shuffle{
+        {{{0, colors[0].index}, {0, colors[1].index}, {0, colors[2].index}, {1, 0}}}};
+    return lowering_.graph().add_image(shuffle, {colors[0].value}, shape, {alpha});
   }
 
   Format yuv_format() const {
