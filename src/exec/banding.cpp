@@ -25,6 +25,8 @@ double rough_seconds(const Node& node) {
     const bool is_dense = node.as<FixedDense>() != nullptr || node.as<FloatDense>() != nullptr;
     seconds_per_sample += (is_dense ? 2e-11 : 1e-10) * window->width * window->height;
   }
+  if (const auto* mix = node.as<Mix>())
+    seconds_per_sample += 2e-10 * (mix->gathers ? mix->step_x * mix->step_y : 1);
   if (const auto* resample = node.as<Resample>()) {
     seconds_per_sample +=
         1e-10 *

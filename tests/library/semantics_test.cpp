@@ -78,24 +78,35 @@ TEST_P(Semantics, WindowsMayBeLargerThanTheFrame) {
 TEST_P(Semantics, EveryStageFollowsTheSupportTable) {
   Random random;
   const Kernel kernel = random_kernel(3, 3, random);
-  const std::vector<Stage> stages{Copy{},
-                                  Gaussian{.sigma = 1},
-                                  Filter2d{kernel},
-                                  Convolve{kernel},
-                                  Bilateral{5, Amount::percent(20), 2},
-                                  Equalize{},
-                                  Clahe{.tiles = 2},
-                                  Box{.ksize = 3},
-                                  Sobel{.dx = 1},
-                                  Laplacian{},
-                                  Separable{row_kernel({1, 2}), row_kernel({0.5, 0, 1})}};
+  std::vector<Stage> stages{Copy{},
+                            Gaussian{.sigma = 1},
+                            Filter2d{kernel},
+                            Convolve{kernel},
+                            Bilateral{5, Amount::percent(20), 2},
+                            Equalize{},
+                            Clahe{.tiles = 2},
+                            Box{.ksize = 3},
+                            Sobel{.dx = 1},
+                            Laplacian{},
+                            Separable{row_kernel({1, 2}), row_kernel({0.5, 0, 1})}};
+  for (const Stage& stage : parse_stages(
+           "unsharp median resize:scale=0.7 crop:x=2 pad:top=3 flip rotate convert:scale=0.5 "
+           "color:to=gray gamma:gamma=2 threshold:thresh=40% stretch colormap tee:name=a "
+           "add:with=2 subtract:with=2 multiply:with=2 divide:with=2 blend:with=2")) {
+    stages.push_back(stage);
+  }
+  stages.emplace_back(Lut{row_kernel({7})});
   const std::vector<StageInfo> table = describe_stages();
-  ASSERT_EQ(table.size(), stages.size());
-  for (const Stage& stage : stages) {
+  ASSERT_EQ(table.size(), stages.size() + 2) << "all but from and write, which have no kernels";
+  for (Stage stage : stages) {
     const std::vector<SampleType>& types = table[stage.index()].types;
     for (const SampleType type : {u8, u16, s16, f32}) {
       for (int channels = 1; channels <= 4; ++channels) {
-        const Frame input = random_frame({17, 13, channels, type}, random);
+        const bool has_alpha = channels == 2 && std::holds_alternative<Color>(stage);
+        const Frame input =
+            random_frame({17, 13, channels, type, Layout::interleaved, has_alpha}, random);
+        if (auto* lut = std::get_if<Lut>(&stage))
+          lut->table = row_kernel(std::vector<double>(type == u8 ? 256 : 65536, 7));
         SCOPED_TRACE(table[stage.index()].name + " on " + to_string(input.format()));
         if (std::count(types.begin(), types.end(), type) != 0) {
           EXPECT_TRUE(same_samples(run(stage, input), run_reference({stage}, input)));

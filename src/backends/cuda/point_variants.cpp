@@ -72,7 +72,7 @@ std::optional<Variant> lookup_variant(const Node& node, int columns) {
 Variant halves_variant(const Shape& input) {
   // Its tiles only decide how many blocks a small frame is worth.
   const int samples = input.row_samples();
-  return {.name = "halves",
+  return {.name = "half-tables",
           .kernel = histogram_halves::kernel(),
           .threads = histogram_halves::threads,
           .tiling = {.width = divide_up(samples, 2), .height = divide_up(32768, samples)},

@@ -29,6 +29,20 @@ void split(const std::byte* row, int count, std::array<std::byte*, 4> planes) {
   }
 }
 
+/// With a constant channel, the compiler leaves out the shuffles for the others.
+template <class T, int Channels, int Channel = 0>
+void extract(const std::byte* row, int channel, int count, std::byte* out) {
+  if constexpr (Channel + 1 < Channels) {
+    if (channel > Channel) return extract<T, Channels, Channel + 1>(row, channel, count, out);
+  }
+  for (int next = 0; next < count; next += lanes<T>) {
+    const int x = block_start(next, lanes<T>, count);
+    Pixels<T> pixels;
+    load_pixels<T, Channels>(row, x, pixels);
+    store_plane<T>(pixels[Channel], out, x);
+  }
+}
+
 template <class T, int Channels>
 void merge(std::array<const std::byte*, 4> planes, int count, std::byte* out) {
   for (int next = 0; next < count; next += lanes<T>) {
@@ -141,9 +155,9 @@ void add_luma(std::array<const std::byte*, 3> inputs, primitives::Levels levels,
 template <class T>
 ChannelLoops::ForPixel for_channels(int channels) {
   if (channels == 1) return {};
-  if (channels == 2) return {split<T, 2>, merge<T, 2>};
-  if (channels == 3) return {split<T, 3>, merge<T, 3>, luma<T, 3>, add_luma<T, 3>};
-  return {split<T, 4>, merge<T, 4>, luma<T, 4>, add_luma<T, 4>};
+  if (channels == 2) return {split<T, 2>, extract<T, 2>, merge<T, 2>};
+  if (channels == 3) return {split<T, 3>, extract<T, 3>, merge<T, 3>, luma<T, 3>, add_luma<T, 3>};
+  return {split<T, 4>, extract<T, 4>, merge<T, 4>, luma<T, 4>, add_luma<T, 4>};
 }
 
 ChannelLoops::ForPixel for_pixel(SampleType type, int channels) {

@@ -146,6 +146,7 @@ struct FloatLoops {
 /// These count pixels, not samples.
 struct ChannelLoops {
   using Split = void (*)(const std::byte* row, int count, std::array<std::byte*, 4> planes);
+  using Extract = void (*)(const std::byte* row, int channel, int count, std::byte* out);
   using Merge = void (*)(std::array<const std::byte*, 4> planes, int count, std::byte* out);
   using Luma = void (*)(const std::byte* row, const primitives::Luma& luma, SampleType type,
                         int count, std::byte* out);
@@ -154,7 +155,8 @@ struct ChannelLoops {
 
   /// The loops for one size of sample and one number of channels.
   struct ForPixel {
-    Split split = nullptr;  ///< From 2 channels up, as is `merge`.
+    Split split = nullptr;  ///< From 2 channels up, as are the next two.
+    Extract extract = nullptr;
     Merge merge = nullptr;
     Luma luma = nullptr;  ///< From 3 channels up, as is `add_luma`.
     AddLuma add_luma = nullptr;

@@ -147,6 +147,9 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
       const int input = shuffle.sources[c].input;
       splits_[input] = loops.for_pixel(shape_.type, node.input_shapes[input].channels).split;
     }
+    if (shape_.channels == 1)
+      extract_ = loops.for_pixel(shape_.type, node.input_shapes[shuffle.sources[0].input].channels)
+                     .extract;
   }
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
@@ -164,9 +167,7 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
                                         shuffle_.left * inputs[k].shape.pixel_bytes());
       }
       std::byte* out = writer.writable(output.row(y));
-      for (int next = 0; next < shape_.width; next += max_block) {
-        shuffle_piece(inputs, pixels, block_start(next, max_block, shape_.width), planes, out);
-      }
+      shuffle_row(inputs, pixels, planes, out);
       writer.commit(output.row(y));
     }
   }
@@ -175,6 +176,21 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
   using Pixels = std::array<const std::byte*, 4>;
 
   static constexpr std::size_t plane_bytes = max_block * sizeof(float);
+
+  void shuffle_row(std::span<const HostPlane> inputs, const Pixels& rows, std::byte* planes,
+                   std::byte* out) const {
+    const auto& sources = shuffle_.sources;
+    if (extract_ != nullptr)
+      return extract_(rows[sources[0].input], sources[0].channel, shape_.width, out);
+    if (splits_ == decltype(splits_){}) {
+      Pixels chosen{};
+      for (int c = 0; c < shape_.channels; ++c) chosen[c] = rows[sources[c].input];
+      return merge_(chosen, shape_.width, out);
+    }
+    for (int next = 0; next < shape_.width; next += max_block) {
+      shuffle_piece(inputs, rows, block_start(next, max_block, shape_.width), planes, out);
+    }
+  }
 
   void shuffle_piece(std::span<const HostPlane> inputs, const Pixels& rows, int x,
                      std::byte* planes, std::byte* out) const {
@@ -190,14 +206,13 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
       const auto [k, channel] = shuffle_.sources[c];
       chosen[c] = splits_[k] != nullptr ? plane(k, channel) : piece(k);
     }
-    out += x * shape_.pixel_bytes();
-    if (merge_ != nullptr) return merge_(chosen, count, out);
-    std::copy_n(chosen[0], count * shape_.pixel_bytes(), out);
+    merge_(chosen, count, out + x * shape_.pixel_bytes());
   }
 
   Shuffle shuffle_;
   Shape shape_;
   ChannelLoops::Merge merge_;
+  ChannelLoops::Extract extract_ = nullptr;      ///< For an output of one channel.
   std::array<ChannelLoops::Split, 4> splits_{};  ///< Null for an input that needs no splitting.
 };
 
