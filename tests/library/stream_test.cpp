@@ -112,6 +112,23 @@ TEST_P(StreamOn, FramesKeepTheirOrderFormatAndParameters) {
   EXPECT_GE(stats.latency_p99_seconds, stats.latency_p50_seconds);
 }
 
+TEST_P(StreamOn, FramesOfGrowingSizesAreInFlightTogether) {
+  Random random;
+  const Frame whole = random_frame({.width = 256, .height = 96}, random);
+  const std::vector<Stage> stages = parse_stages("median:ksize=5");
+  std::vector<StreamResult> results;
+  Stream stream(Pipeline(stages, options()),
+                [&](const StreamResult& result) { results.push_back(result); }, {.in_flight = 4});
+  for (int height = 1; height <= 96; ++height)
+    stream.submit(Frame::copy_of(whole.region({0, 0, 256, height})));
+  stream.flush();
+
+  ASSERT_EQ(results.size(), 96);
+  for (const StreamResult& result : results)
+    ASSERT_NO_THROW(if (result.error) std::rethrow_exception(result.error));
+  EXPECT_TRUE(same_samples(results.back().output, run_reference(stages, whole)));
+}
+
 RUN_ON(fast_implementations, StreamOn);
 
 // Ten seconds of 60 frames a second, into work that takes as long as three of them.

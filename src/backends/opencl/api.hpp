@@ -57,6 +57,13 @@ const Api& api();
 /// Throws Error, naming `action` and the status, unless it is CL_SUCCESS.
 void check(cl_int status, std::string_view action);
 
+template <class T>
+T property(cl_device_id device, cl_device_info name) {
+  T value{};
+  check(api().clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "describe a device");
+  return value;
+}
+
 struct Release {
   void operator()(cl_command_queue queue) const { api().clReleaseCommandQueue(queue); }
   void operator()(cl_context context) const { api().clReleaseContext(context); }

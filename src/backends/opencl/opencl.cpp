@@ -9,13 +9,6 @@
 namespace pixlane::opencl {
 namespace {
 
-template <class T>
-T property(cl_device_id device, cl_device_info name) {
-  T value{};
-  check(api().clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "describe a device");
-  return value;
-}
-
 std::string text_property(cl_device_id device, cl_device_info name) {
   std::size_t size = 0;
   check(api().clGetDeviceInfo(device, name, 0, nullptr, &size), "describe a device");

@@ -47,6 +47,12 @@ class HostAllocatedMemory final : public PinnedMemory {
   void* data_ = nullptr;
 };
 
+/// PoCL aborts when runs of one kernel with different sizes overlap: it releases the wrong entry of
+/// its code cache. One run can use all of a CPU's cores, so taking turns suits any such driver.
+bool runs_must_take_turns(cl_device_id device) {
+  return (property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
 class OpenclDevice final : public Device {
  public:
   OpenclDevice(cl_device_id id, DeviceInfo info)
@@ -54,7 +60,7 @@ class OpenclDevice final : public Device {
         info_(std::move(info)),
         context_(
             create("create a context", api().clCreateContext, nullptr, 1U, &id, nullptr, nullptr)),
-        program_(context_.get(), id) {}
+        program_(context_.get(), id, runs_must_take_turns(id)) {}
 
   const DeviceInfo& info() const override { return info_; }
 

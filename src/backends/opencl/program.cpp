@@ -25,7 +25,8 @@ std::string build_log(cl_program program, cl_device_id device) {
 
 }  // namespace
 
-Program::Program(cl_context context, cl_device_id device) {
+Program::Program(cl_context context, cl_device_id device, bool takes_turns)
+    : takes_turns_(takes_turns) {
   const char* text = program_text;
   program_ =
       create("load the kernels", api().clCreateProgramWithSource, context, 1U, &text, nullptr);
@@ -36,14 +37,15 @@ Program::Program(cl_context context, cl_device_id device) {
   }
 #define PIXLANE_BODY(name) "pixlane_" #name,
   for (const char* name : {PIXLANE_PORTABLE_BODIES(PIXLANE_BODY)}) {
-    kernels_.push_back(create("create a kernel", api().clCreateKernel, program_.get(), name));
+    entries_.push_back({create("create a kernel", api().clCreateKernel, program_.get(), name)});
   }
 #undef PIXLANE_BODY
 }
 
 void Program::launch(cl_command_queue queue, const portable::Launch& launch) {
   const std::lock_guard lock(mutex_);
-  cl_kernel kernel = kernels_[static_cast<std::size_t>(launch.body)].get();
+  Entry& entry = entries_[static_cast<std::size_t>(launch.body)];
+  cl_kernel kernel = entry.kernel.get();
   cl_uint index = 0;
   for (void* const& buffer : launch.buffers) {
     check(api().clSetKernelArg(kernel, index++, sizeof(void*), &buffer), "pass a buffer");
@@ -51,9 +53,16 @@ void Program::launch(cl_command_queue queue, const portable::Launch& launch) {
   check(api().clSetKernelArg(kernel, index, sizeof launch.args, &launch.args), "pass arguments");
   const std::size_t group = portable::group_size;
   const std::size_t items = group * static_cast<std::size_t>(launch.groups);
-  check(
-      api().clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr),
-      "launch a kernel");
+  cl_event last = entry.last_run.get();
+  cl_event run = nullptr;
+  check(api().clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &group,
+                                     last != nullptr ? 1 : 0, last != nullptr ? &last : nullptr,
+                                     takes_turns_ ? &run : nullptr),
+        "launch a kernel");
+  if (!takes_turns_) return;
+  entry.last_run.reset(run);
+  // Another queue may wait for it, which would never end if this one had not been started.
+  check(api().clFlush(queue), "start its work");
 }
 
 }  // namespace pixlane::opencl
