@@ -75,6 +75,7 @@ class DeclarationCheckTest(TreeTest):
             "include/pixlane/error.hpp": "class Error : public Base {};",
             "src/core/fail.hpp": "#include <pixlane/error.hpp>",
             "src/core/forgetful.hpp": "void report(const Error&);",
+            "src/core/function_ref.hpp": "class FunctionRef<R(A...)> {};",
             "src/core/a.cpp": text,
         }
         return check_declarations.violations(self.new_tree(files))
@@ -88,6 +89,12 @@ class DeclarationCheckTest(TreeTest):
         ]:
             with self.subTest(text=text):
                 self.assertEqual(self.check(text), [])
+
+    def test_knows_the_core_types_too(self) -> None:
+        self.assertEqual(
+            self.check("void call(FunctionRef<void()>);"),
+            ['src/core/a.cpp: names FunctionRef, so include "core/function_ref.hpp"'],
+        )
 
     def test_names_the_file_and_the_header_that_it_lacks(self) -> None:
         for text, file in [

@@ -8,6 +8,7 @@
 
 #include "core/cpu_limits.hpp"
 #include "core/fail.hpp"
+#include "core/function_ref.hpp"
 #include "core/per_process.hpp"
 #include "core/printable.hpp"
 #include "core/signals.hpp"
