@@ -12,36 +12,47 @@ namespace {
 constexpr int divisor = 1 << 16;
 
 /// NPP's filters for one sample type and channel count. All but the last three take float weights.
+/// Those that NPP lacks are null.
 template <class T>
 struct Filters {
   template <class... Middle>
   using Function = NppStatus (*)(const T*, int, NppiSize, NppiPoint, T*, int, NppiSize, Middle...,
                                  NppiBorderType, NppStreamContext);
 
-  Function<int, int, float, float> bilateral;
-  Function<NppiMaskSize> fixed_gaussian;
-  Function<int, const float*> gaussian;
-  Function<const float*, NppiSize, NppiPoint> dense;
-  Function<const float*, int, int> rows;
-  Function<const float*, int, int> columns;
+  Function<int, int, float, float> bilateral = nullptr;
+  Function<NppiMaskSize> fixed_gaussian = nullptr;
+  Function<int, const float*> gaussian = nullptr;
+  Function<const float*, NppiSize, NppiPoint> dense = nullptr;
+  Function<const float*, int, int> rows = nullptr;
+  Function<const float*, int, int> columns = nullptr;
   Function<const int*, NppiSize, NppiPoint, int> integer_dense = nullptr;
   Function<const int*, int, int, int> integer_rows = nullptr;
   Function<const int*, int, int, int> integer_columns = nullptr;
 };
 
 // WEIGHTS is what NPP adds to a name when float weights meet integer samples.
-#define FLOAT_FILTERS(KIND, WEIGHTS)                                                        \
-  nppiFilterBilateralGaussBorder_##KIND##_Ctx, nppiFilterGaussBorder_##KIND##_Ctx,          \
-      nppiFilterGaussAdvancedBorder_##KIND##_Ctx, nppiFilterBorder##WEIGHTS##_##KIND##_Ctx, \
-      nppiFilterRowBorder##WEIGHTS##_##KIND##_Ctx, nppiFilterColumnBorder##WEIGHTS##_##KIND##_Ctx
+#define LINEAR_FILTERS(KIND, WEIGHTS)                                                         \
+  nppiFilterGaussBorder_##KIND##_Ctx, nppiFilterGaussAdvancedBorder_##KIND##_Ctx,             \
+      nppiFilterBorder##WEIGHTS##_##KIND##_Ctx, nppiFilterRowBorder##WEIGHTS##_##KIND##_Ctx, \
+      nppiFilterColumnBorder##WEIGHTS##_##KIND##_Ctx
+#define FLOAT_FILTERS(KIND, WEIGHTS) \
+  nppiFilterBilateralGaussBorder_##KIND##_Ctx, LINEAR_FILTERS(KIND, WEIGHTS)
 #define INTEGER_FILTERS(KIND)                                      \
   nppiFilterBorder_##KIND##_Ctx, nppiFilterRowBorder_##KIND##_Ctx, \
       nppiFilterColumnBorder_##KIND##_Ctx
 
 constexpr Filters<Npp8u> u8_gray{FLOAT_FILTERS(8u_C1R, 32f), INTEGER_FILTERS(8u_C1R)};
 constexpr Filters<Npp8u> u8_rgb{FLOAT_FILTERS(8u_C3R, 32f), INTEGER_FILTERS(8u_C3R)};
-constexpr Filters<Npp16u> u16_gray{FLOAT_FILTERS(16u_C1R, 32f)};
-constexpr Filters<Npp32f> f32_gray{FLOAT_FILTERS(32f_C1R, )};
+
+/// By channel count, from 1.
+constexpr std::array<Filters<Npp16u>, 4> u16_filters{{{FLOAT_FILTERS(16u_C1R, 32f)},
+                                                      {},
+                                                      {FLOAT_FILTERS(16u_C3R, 32f)},
+                                                      {nullptr, LINEAR_FILTERS(16u_C4R, 32f)}}};
+constexpr std::array<Filters<Npp32f>, 4> f32_filters{{{FLOAT_FILTERS(32f_C1R, )},
+                                                      {.dense = nppiFilterBorder_32f_C2R_Ctx},
+                                                      {FLOAT_FILTERS(32f_C3R, )},
+                                                      {nullptr, LINEAR_FILTERS(32f_C4R, )}}};
 
 /// Makes the calls for one case.
 class Calls {
@@ -95,6 +106,7 @@ class Calls {
   /// NPP's border filters differ only in the arguments between the images and the border.
   template <class T, class Function, class... Middle>
   Enqueue bind(Function function, Middle... middle) const {
+    if (function == nullptr) fail(ErrorCode::unsupported, "it has no call for this");
     return [=, size = size_, context = context_](DevicePlanes from, DevicePlanes to) {
       check_npp(function(samples<T>(from[0]), step(from[0]), size, {0, 0}, samples<T>(to[0]),
                          step(to[0]), size, middle..., NPP_BORDER_REPLICATE, context));
@@ -181,8 +193,8 @@ std::vector<DeviceCall> npp_calls(const FilterCase& filter, const CudaPlace& pla
   if (!filter.word.text.empty()) return npp_stage_calls(filter, place);
   const Calls calls(filter, place);
   const Format& format = filter.format;
-  if (format.type == SampleType::u16) return calls.filters(u16_gray);
-  if (format.type == SampleType::f32) return calls.filters(f32_gray);
+  if (format.type == SampleType::u16) return calls.filters(u16_filters.at(format.channels - 1));
+  if (format.type == SampleType::f32) return calls.filters(f32_filters.at(format.channels - 1));
   if (filter.is_histogram()) return {calls.histogram()};
   return calls.filters(format.channels == 1 ? u8_gray : u8_rgb);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <numeric>
 #include <random>
 
@@ -45,11 +46,13 @@ std::vector<FilterCase> cases_of(const Format& format, Border border) {
       {"gaussian 5 sigma=0", {gaussian(5, 0)}, Targets{2.5, 1.1}},
       {"gaussian 5 sigma=1.1", {gaussian(5, 1.1)}, Targets{2.5, 1.1}},
       {"gaussian 19 sigma=3", {gaussian(19, 3)}, Targets{1.5, 10}},
-      {"dense 31x31", {dense(31)}, Targets{1, 15}},
-      {"gaussian 61 sigma=10", {gaussian(61, 10)}, Targets{1, 10}},
-      {"gaussian 301 sigma=50", {gaussian(301, 50)}, Targets{1, 1}},
-      {"copy", {Copy{}}},
   };
+  // The rest would take minutes on such large frames, and show nothing new.
+  if (format.type != SampleType::u8 && format.channels > 1) return cases;
+  cases.push_back({"dense 31x31", {dense(31)}, Targets{1, 15}});
+  cases.push_back({"gaussian 61 sigma=10", {gaussian(61, 10)}, Targets{1, 10}});
+  cases.push_back({"gaussian 301 sigma=50", {gaussian(301, 50)}, Targets{1, 1}});
+  cases.push_back({"copy", {Copy{}}});
   if (format.type != SampleType::f32) {
     cases.push_back({"equalize", {Equalize{}}});
     cases.push_back({"clahe", {clahe}, Targets{3, 1}});
@@ -67,17 +70,21 @@ Format FilterCase::output_format() const {
 }
 
 std::string FilterCase::frame_name() const {
-  const char* kind = format.channels == 1 ? "gray" : "rgb";
+  constexpr std::array by_channels{"gray", "2ch", "rgb", "4ch"};
+  const char* kind = by_channels.at(format.channels - 1);
   if (format.layout == Layout::planar) kind = "planar";
   if (format.is_yuv()) kind = format.layout == Layout::nv12 ? "nv12" : "yuv420";
   return fmt::format("{} {}", to_string(format.type), kind);
 }
 
 std::vector<FilterCase> filter_cases(int width, int height, Border border) {
+  std::vector<Format> formats{{width, height, 1}, {width, height, 3}};
+  for (const SampleType type : {SampleType::u16, SampleType::f32}) {
+    for (int channels = 1; channels <= 4; ++channels)
+      formats.push_back({width, height, channels, type});
+  }
   std::vector<FilterCase> cases;
-  for (const Format& format :
-       {Format{width, height, 1}, Format{width, height, 3},
-        Format{width, height, 1, SampleType::u16}, Format{width, height, 1, SampleType::f32}}) {
+  for (const Format& format : formats) {
     for (FilterCase& filter : cases_of(format, border)) {
       filter.format = format;
       if (format.type != SampleType::u8) filter.targets.reset();
