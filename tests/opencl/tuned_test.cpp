@@ -100,6 +100,7 @@ TEST_F(TunedOpencl, DenseBytes) {
   check_dense(3, 2, gray_, scalar, "scalar");
   check_dense(7, 7, gray_, lanes_4, "uchar4");
   check_dense(3, 3, rgb_, lanes_16, "uchar16");
+  check_dense(4, 2, {.channels = 4}, lanes_4, "uchar4");
 }
 
 TEST_F(TunedOpencl, DenseMatrices) {

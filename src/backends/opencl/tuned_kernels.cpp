@@ -13,6 +13,14 @@
 namespace pixlane::opencl {
 namespace {
 
+bool has_ptx_dots(cl_device_id device) {
+  constexpr cl_device_info compute_capability_major = 0x4000;
+  const std::string extensions = text_property(device, CL_DEVICE_EXTENSIONS);
+  return extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
+         extensions.find("cl_nv_compiler_options") != std::string::npos &&
+         property<cl_uint>(device, compute_capability_major) >= 7;
+}
+
 GroupLimits limits_of(cl_device_id device) {
   // Larger groups gain nothing, and leave each work-item fewer registers.
   constexpr std::size_t most_items = 256;
@@ -23,7 +31,8 @@ GroupLimits limits_of(cl_device_id device) {
   const cl_ulong bytes = property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
   return {static_cast<int>(std::bit_floor(std::min(items, most_items))),
           static_cast<std::int64_t>(std::min(bytes, most_bytes)) - reserved_bytes,
-          property<cl_device_local_mem_type>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL};
+          property<cl_device_local_mem_type>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL,
+          has_ptx_dots(device)};
 }
 
 }  // namespace

@@ -73,7 +73,18 @@ class TunedPlanner {
 
   bool plan(const FixedDense& filter) {
     plan_.weights.clear();
-    append(std::vector<int>(filter.weights.begin(), filter.weights.end()));
+    const bool has_pairs = limits_.has_ptx_dots && lanes_ > 1;
+    define("PAIRS", has_pairs ? 1 : 0);
+    const int width = filter.window.width;
+    for (auto first = filter.weights.begin(); first != filter.weights.end(); first += width) {
+      std::vector<std::int16_t> row(first, first + width);
+      if (has_pairs) {
+        row.resize(round_up(width, 2));
+        append(row);
+      } else {
+        append(std::vector<int>(row.begin(), row.end()));
+      }
+    }
     // Its work-items need many registers, and smaller groups fill a compute unit more evenly.
     limits_.items = std::min(limits_.items, 128);
     across_ = std::min(across_, 32);
@@ -81,6 +92,7 @@ class TunedPlanner {
   }
 
   bool plan(const FloatDense& filter) {
+    define("PAIRS", 0);
     define("HAS_ZEROS", std::ranges::count(filter.weights, 0.0F) > 0 ? 1 : 0);
     return plan_stencil({SampleType::f32}, sources::dense);
   }

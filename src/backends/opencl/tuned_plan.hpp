@@ -14,7 +14,8 @@ namespace pixlane::opencl {
 struct GroupLimits {
   int items = 256;  ///< A power of two, of 64 or more.
   std::int64_t local_bytes = 32 << 10;
-  bool has_banks = true;  ///< Its local memory is no part of the global.
+  bool has_banks = true;      ///< Its local memory is no part of the global.
+  bool has_ptx_dots = false;  ///< Its compiler takes PTX, with the dp2a instruction.
 };
 
 /// Nodes whose kernel comes in several vector widths. The probe finds the best for each.

@@ -1,5 +1,5 @@
-// FixedDense, with weights of 32 bits, and FloatDense. In a small window the rows are unrolled too,
-// and a span then serves every output row that it lies under.
+// FixedDense, with weights of 32 bits unless PAIRS is set, and FloatDense. In a small window the
+// rows are unrolled too, and a span then serves every output row that it lies under.
 
 #if PIECE == 16
 #define VALUE int
@@ -10,6 +10,54 @@
 #define START args.delta
 #define WEIGH(sums, weight, samples) \
   if (!HAS_ZEROS || (weight) != 0.0f) sums = fma((VECTOR(float))(weight), samples, sums)
+#endif
+
+#if PAIRS
+// On a device with dot products of bytes, a weight is two taps of 16 bits. One word holds the bytes
+// under them for two neighbouring outputs.
+#define ROW_WEIGHTS ((WINDOW_WIDTH + 1) / 2)
+
+INLINE void add_row(VECTOR(int) * sums, LOCAL const uchar* cells, GLOBAL const int* taps) {
+  u32 words[SPAN / 4 + 2];
+  UNROLL for (int k = 0; k < SPAN; k += LANES) {
+    LOCAL const uchar* const from = cells + LEAD + OWN_COLUMN - ROUND_UP(BEFORE, LANES) + k;
+#if LANES == 4
+    words[k / 4] = *(LOCAL const u32*)from;
+#else
+    const uint4 four = *(LOCAL const uint4*)from;
+    SPREAD_4(four, words + k / 4);
+#endif
+  }
+  words[SPAN / 4] = words[SPAN / 4 + 1] = 0;
+  int each[LANES];
+  SPREAD(*sums, each);
+  UNROLL for (int pair = 0; pair < ROW_WEIGHTS; ++pair) {
+    UNROLL for (int k = 0; k < LANES; ++k) {
+      const int at = SPAN_START + k + 2 * pair * CHANNELS;
+      u32 bytes;
+      asm("prmt.b32 %0, %1, %2, %3;"
+          : "=r"(bytes)
+          : "r"(words[at / 4]), "r"(words[at / 4 + 1]),
+            "r"(0x1111 * (at & 2) + 0x1010 * CHANNELS + 0x1100));
+      if (at % 2 == 0) {
+        asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(each[k]) : "r"(taps[pair]), "r"(bytes));
+      } else {
+        asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(each[k]) : "r"(taps[pair]), "r"(bytes));
+      }
+    }
+  }
+  *sums = PICK(int, each);
+}
+#else
+#define ROW_WEIGHTS WINDOW_WIDTH
+
+INLINE void add_row(VECTOR(VALUE) * sums, LOCAL const CELL* cells, GLOBAL const VALUE* taps) {
+  VALUE span[SPAN];
+  LOAD_SPAN(VALUE, span, CELL, cells)
+  UNROLL for (int i = 0; i < WINDOW_WIDTH; ++i) {
+    WEIGH(*sums, taps[i], PICK(VALUE, span + SPAN_START + i * CHANNELS));
+  }
+}
 #endif
 
 KERNEL(dense) {
@@ -27,13 +75,9 @@ KERNEL(dense) {
 #pragma unroll 1
 #endif
   for (int j = 0; j < WINDOW_HEIGHT; ++j) {
-    GLOBAL const VALUE* const taps = (GLOBAL const VALUE*)weights + j * WINDOW_WIDTH;
     UNROLL for (int row = 0; row < ROWS; ++row) {
-      VALUE span[SPAN];
-      LOAD_SPAN(VALUE, span, CELL, cells + (OWN_ROW + row + j) * PITCH)
-      UNROLL for (int i = 0; i < WINDOW_WIDTH; ++i) {
-        WEIGH(sums[row], taps[i], PICK(VALUE, span + SPAN_START + i * CHANNELS));
-      }
+      add_row(&sums[row], cells + (OWN_ROW + row + j) * PITCH,
+              (GLOBAL const VALUE*)weights + j * ROW_WEIGHTS);
     }
   }
 
