@@ -11,15 +11,18 @@ target_sources(pixlane PRIVATE
   cuda_queue.cpp
   cuda_workers.cpp
   geometry_variants.cpp
+  planar_variants.cpp
   point_variants.cpp
+  register_variants.cpp
   runtime.cpp
+  strips.cpp
   tensor_variants.cpp
   variants.cpp
   kernels/bilateral_table.cu
   kernels/channels.cu
+  kernels/dense_3x3.cu
   kernels/dense_tensor.cu
   kernels/encode.cu
-  kernels/float_tile.cu
   kernels/geometry.cu
   kernels/formula.cu
   kernels/histogram_lanes.cu
@@ -27,6 +30,8 @@ target_sources(pixlane PRIVATE
   kernels/lookup.cu
   kernels/mover.cu
   kernels/percentiles.cu
+  kernels/planar_bilateral.cu
+  kernels/planar_linear.cu
   kernels/portable.cu
   kernels/separable_tensor.cu
   kernels/task_workers.cu

@@ -1,9 +1,8 @@
 #include "backends/cuda/cuda_kernel.hpp"
 
 #include <array>
-#include <limits>
 
-#include "backends/cuda/variants.hpp"
+#include "backends/cuda/strips.hpp"
 #include "backends/portable/portable_kernel.hpp"
 #include "backends/portable/recipe.hpp"
 #include "core/integer_math.hpp"
@@ -39,15 +38,14 @@ class TunedKernel final : public DeviceKernel {
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, variant_.kernel), "load a kernel");
     starts_early_ = attributes.ptxVersion >= 90;
-    if (variant_.blocks_stay) {
-      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&most_blocks_, variant_.kernel,
-                                                          variant_.threads, variant_.shared_bytes),
-            "load a kernel");
-      const bool merges_tables = node.as<primitives::Histogram>() != nullptr;
-      most_blocks_ = gpu.multiprocessors * (merges_tables ? 1 : most_blocks_);
-    }
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, variant_.kernel, variant_.threads,
+                                                        variant_.shared_bytes),
+          "load a kernel");
+    const bool merges_tables = node.as<primitives::Histogram>() != nullptr;
     args_.args = portable::recipe_for(node).args;
     args_.tiling = variant_.tiling;
+    args_.tiling.resident = gpu.multiprocessors * (merges_tables ? 1 : std::max(blocks, 1));
     args_.tiling.across = divide_up(variant_.row_units, variant_.tiling.width);
     args_.weights = weights_ ? static_cast<std::uint8_t*>(weights_->handle()) : nullptr;
   }
@@ -57,7 +55,6 @@ class TunedKernel final : public DeviceKernel {
   void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output,
               RowRange rows) override {
     const CurrentDevice current(ordinal_);
-    if (rows.begin == 0) ++args_.epoch;
     const RowRange fresh = table_rows_begun(node_, rows);
     if (variant_.needs_cleared_table && !fresh.empty()) {
       check(cudaMemsetAsync(row_of(output, fresh.begin), 0, fresh.size() * output.shape.row_bytes(),
@@ -72,12 +69,16 @@ class TunedKernel final : public DeviceKernel {
     args_.args.output = portable::plane_args(output);
     args_.args.first_row = rows.begin;
     args_.args.end_row = rows.end;
+    if (args_.tiling.step > 0) {
+      args_.tiling.height = strip_height(args_.tiling, args_.args.window.height, rows.size());
+    }
     args_.tiling.count = args_.tiling.across * divide_up(rows.size(), args_.tiling.height);
     cudaLaunchAttribute early_start{
         .id = cudaLaunchAttributeProgrammaticStreamSerialization, .pad = {}, .val = {}};
     early_start.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t config{
-        .gridDim = std::min(args_.tiling.count, most_blocks_),
+        .gridDim = variant_.blocks_stay ? std::min(args_.tiling.count, args_.tiling.resident)
+                                        : args_.tiling.count,
         .blockDim = variant_.threads,
         .dynamicSmemBytes = static_cast<std::size_t>(variant_.shared_bytes),
         .stream = stream_of(queue),
@@ -92,9 +93,32 @@ class TunedKernel final : public DeviceKernel {
   Variant variant_;
   int ordinal_;
   bool starts_early_ = false;  ///< See await_earlier_kernels.
-  int most_blocks_ = std::numeric_limits<int>::max();
   std::unique_ptr<Buffer> weights_;
   TunedArgs args_{};
+};
+
+/// Only a launch shows how the rows lie.
+class KernelByAlignment final : public DeviceKernel {
+ public:
+  KernelByAlignment(const Node& node, Variant aligned, Variant general, Device& device,
+                    const Gpu& gpu)
+      : aligned_(node, std::move(aligned), device, gpu),
+        general_(node, std::move(general), device, gpu) {}
+
+  std::string variant() const override { return aligned_.variant(); }
+
+  void launch(Queue& queue, std::span<const DevicePlane> inputs, const DevicePlane& output,
+              RowRange rows) override {
+    const auto is_aligned = [](const DevicePlane& plane) {
+      return (reinterpret_cast<std::uintptr_t>(row_of(plane, 0)) | plane.stride) % 16 == 0;
+    };
+    (is_aligned(inputs[0]) && is_aligned(output) ? aligned_ : general_)
+        .launch(queue, inputs, output, rows);
+  }
+
+ private:
+  TunedKernel aligned_;
+  TunedKernel general_;
 };
 
 class CopyKernel final : public DeviceKernel {
@@ -115,6 +139,10 @@ std::unique_ptr<DeviceKernel> make_kernel(const Node& node, KernelChoice choice,
   if (choice != KernelChoice::portable) {
     if (is_plain_copy(node)) return std::make_unique<CopyKernel>();
     if (auto variant = tuned_variant(node, gpu)) {
+      if (auto aligned = aligned_variant(node)) {
+        return std::make_unique<KernelByAlignment>(node, std::move(*aligned), std::move(*variant),
+                                                   device, gpu);
+      }
       return std::make_unique<TunedKernel>(node, std::move(*variant), device, gpu);
     }
   }

@@ -1,5 +1,6 @@
 // Lays a filter's weights out as banded matrices, in the order in which a warp's lanes hold them.
 #include <algorithm>
+#include <limits>
 
 #include "backends/cuda/variants.hpp"
 #include "core/integer_math.hpp"
@@ -14,11 +15,21 @@ constexpr int lanes = 32;
 /// How 16 neighbouring output bytes meet the taps of a row.
 class Band {
  public:
-  Band(const Window& window, int channels)
-      : taps_(window.width), channels_(channels), before_(window.anchor_x * channels) {}
+  /// The bytes start `lead()` before the first output's: a multiple of `alignment`.
+  Band(const Window& window, int channels, int alignment)
+      : taps_(window.width),
+        channels_(channels),
+        before_(window.anchor_x * channels),
+        lead_(round_up(before_, alignment)) {}
 
-  /// Tiles load 8 bytes at a time, so a window starts on a multiple of 8.
-  int lead() const { return round_up(before_, 8); }
+  /// For rows as they are loaded: 16 bytes at a time where that costs no product, and else 8.
+  static Band on_loaded_rows(const Window& window, int channels, int span_unit) {
+    const Band wide(window, channels, 16);
+    const Band narrow(window, channels, 8);
+    return divide_up(wide.span(), span_unit) > divide_up(narrow.span(), span_unit) ? narrow : wide;
+  }
+
+  int lead() const { return lead_; }
   int span() const { return round_up(lead() - before_ + 16 + (taps_ - 1) * channels_, 16); }
   int steps() const { return divide_up(span(), 32); }
   /// An odd multiple of 16, which also keeps the rows of a matrix in different banks.
@@ -42,6 +53,7 @@ class Band {
   int taps_;
   int channels_;
   int before_;
+  int lead_;
 };
 
 Variant banded_variant(const Node& node, const Band& band, int tile_width, int tile_height,
@@ -57,12 +69,49 @@ Variant banded_variant(const Node& node, const Band& band, int tile_width, int t
   return variant;
 }
 
+Variant interleaved_dense_variant(const Node& node, const Window& window, const Band& band) {
+  constexpr int height = dense_tensor::tile_height;
+  Variant variant =
+      banded_variant(node, band, dense_tensor::tile_width, height, height + window.height - 1);
+  variant.kernel = dense_tensor::kernel();
+  variant.threads = dense_tensor::threads;
+  return variant;
+}
+
+Variant planar_dense_variant(const Node& node, const Window& window, const Band& band) {
+  using dense_tensor::tile_width;
+  const int channels = node.shape.channels;
+  constexpr int height = dense_tensor::tile_height;
+  const int lead = round_up(band.lead() * channels, 16);
+  const int after = round_up(window.width - 1 - window.anchor_x, 4);
+  const Tiling tiling{.width = tile_width * channels,
+                      .height = height,
+                      .lead = lead,
+                      .pitch = lead + round_up((tile_width + after) * channels, 16),
+                      .span = band.span(),
+                      .plane_pitch = band.pitch(tile_width),
+                      .planes_pitch = channels * band.pitch(tile_width)};
+  return {.name = "tensor",
+          .kernel = dense_tensor::planar_kernel(),
+          .threads = dense_tensor::planar_threads,
+          .tiling = tiling,
+          .row_units = node.shape.row_samples(),
+          .shared_bytes =
+              std::int64_t{tiling.pitch + tiling.planes_pitch} * (height + window.height - 1)};
+}
+
 std::optional<Variant> dense_variant(const Node& node, const FixedDense& filter, const Gpu& gpu) {
   const Window& window = filter.window;
-  const Band band(window, node.shape.channels);
-  constexpr int tile_height = 32;
-  Variant variant = banded_variant(node, band, dense_tensor::tile_width, tile_height,
-                                   tile_height + window.height - 1);
+  Band band(window, 1, 4);
+  Variant variant = planar_dense_variant(node, window, band);
+  const Band interleaved = Band::on_loaded_rows(window, node.shape.channels, 16);
+  // Taking the channels apart costs about as much as products with so many bytes.
+  constexpr int split_cost = 100;
+  if (node.shape.channels == 1 || variant.shared_bytes > gpu.shared_bytes ||
+      (interleaved.span() - band.span()) * window.height < split_cost) {
+    band = interleaved;
+    variant = interleaved_dense_variant(node, window, band);
+  }
   if (variant.shared_bytes > gpu.shared_bytes) return std::nullopt;
 
   const bool split = std::any_of(filter.weights.begin(), filter.weights.end(),
@@ -85,8 +134,6 @@ std::optional<Variant> dense_variant(const Node& node, const FixedDense& filter,
       for (int j = 0; j < window.height; ++j) append_row(step, j, byte == 2);
     }
   }
-  variant.kernel = dense_tensor::kernel();
-  variant.threads = dense_tensor::threads;
   variant.weights = bytes_of(bytes);
   return variant;
 }
@@ -107,6 +154,26 @@ void append_column_bands(std::vector<std::uint8_t>& bytes, const std::vector<std
   }
 }
 
+/// A frame is only a few waves of tiles, so their height is the one that fills the last wave best.
+Variant soonest_separable_variant(const Node& node, const Band& band, int groups, const Gpu& gpu) {
+  using namespace separable_tensor;
+  const auto variant_of = [&](int height) {
+    Variant variant = banded_variant(node, band, tile_width, height, height + step * (groups - 1));
+    variant.threads = threads;
+    return variant;
+  };
+  const auto cost = [&](int height) {
+    const std::int64_t blocks = std::min<std::int64_t>(
+        gpu.shared_bytes / variant_of(height).shared_bytes, most_blocks(groups));
+    if (blocks == 0) return std::numeric_limits<std::int64_t>::max();
+    const std::int64_t tiles = std::int64_t{divide_up(node.shape.row_samples(), tile_width)} *
+                               divide_up(node.shape.height, height);
+    return round_up(divide_up<std::int64_t>(tiles, gpu.multiprocessors), blocks) *
+           (height + step * (groups - 1));
+  };
+  return variant_of(std::ranges::min({32, 64, 96, 128}, {}, cost));
+}
+
 std::optional<Variant> separable_variant(const Node& node, const FixedSeparable& filter,
                                          const Gpu& gpu) {
   const Window& window = filter.window;
@@ -115,10 +182,8 @@ std::optional<Variant> separable_variant(const Node& node, const FixedSeparable&
       std::lower_bound(std::begin(counts), std::end(counts), divide_up(15 + window.height, 16));
   // A lone tap is 256, which does not fit a byte.
   if (groups == std::end(counts) || window.width == 1 || window.height == 1) return std::nullopt;
-  const Band band(window, node.shape.channels);
-  const int tile_height = *groups <= 3 ? 64 : 128;
-  Variant variant = banded_variant(node, band, separable_tensor::tile_width, tile_height,
-                                   tile_height + 16 * (*groups - 1));
+  const Band band = Band::on_loaded_rows(window, node.shape.channels, 32);
+  Variant variant = soonest_separable_variant(node, band, *groups, gpu);
   if (variant.shared_bytes > gpu.shared_bytes) return std::nullopt;
 
   std::vector<std::uint8_t> bytes;
@@ -132,7 +197,6 @@ std::optional<Variant> separable_variant(const Node& node, const FixedSeparable&
   }
   append_column_bands(bytes, filter.y_taps, *groups);
   variant.kernel = separable_tensor::kernel(*groups);
-  variant.threads = separable_tensor::threads;
   variant.weights = bytes_of(bytes);
   return variant;
 }

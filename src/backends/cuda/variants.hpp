@@ -27,8 +27,14 @@ struct Variant {
 /// Nothing where only the portable body fits, such as for a window too large for shared memory.
 std::optional<Variant> tuned_variant(const Node& node, const Gpu& gpu);
 
+/// A variant that is faster still, but only for rows that start on multiples of 16 bytes.
+std::optional<Variant> aligned_variant(const Node& node);
+
 /// The variants that run on tensor cores.
 std::optional<Variant> tensor_variant(const Node& node, const Gpu& gpu);
+
+/// The variants for filters of any type.
+std::optional<Variant> planar_variant(const Node& node, const Gpu& gpu);
 
 /// The variants that move pixels: Gather, Resample and crops.
 std::optional<Variant> geometry_variant(const Node& node, const Gpu& gpu);

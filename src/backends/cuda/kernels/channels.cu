@@ -12,17 +12,6 @@ FUNCTION T& shared_at(int offset) {
   return *reinterpret_cast<T*>(reinterpret_cast<u8*>(piece_memory) + offset);
 }
 
-FUNCTION void start_copy_of_16_bytes(int offset, const u8* global) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile(
-      "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(&shared_at<u8>(offset))),
-      "l"(global)
-      : "memory");
-#else
-  shared_at<uint4>(offset) = __ldg(reinterpret_cast<const uint4*>(global));
-#endif
-}
-
 /// Part of a row, and its place in shared memory, which is as far from alignment as the row is.
 struct Piece {
   u8* global;
@@ -59,8 +48,11 @@ class WarpRow {
   /// Starts to load up to `pixels` from (x, row). Returns where the first one goes.
   FUNCTION int fetch(const Plane& plane, int x, int row, int pixels) {
     const Piece piece = place(plane, x, row, pixels);
-    piece.move([&](int at) { start_copy_of_16_bytes(piece.offset + at, piece.global + at); },
-               [&](int at) { shared_at<u8>(piece.offset + at) = __ldg(piece.global + at); });
+    piece.move(
+        [&](int at) {
+          start_copy<16>(shared_address(&shared_at<u8>(piece.offset + at)), piece.global + at);
+        },
+        [&](int at) { shared_at<u8>(piece.offset + at) = __ldg(piece.global + at); });
     return piece.offset;
   }
 

@@ -12,14 +12,22 @@ namespace pixlane::cuda {
 struct Tiling {
   int width = 0;  ///< Of the outputs that a block makes at a time.
   int height = 0;
-  int across = 0;        ///< Tiles in a row of tiles.
-  int count = 0;         ///< Tiles in this launch.
-  int lead = 0;          ///< How far the tile in shared memory starts before the first output.
-  int pitch = 0;         ///< Of that tile's rows.
-  int span = 0;          ///< The bytes under 16 outputs of a banded matrix, a multiple of 16.
-  int weight_bytes = 0;  ///< The signed bytes, 1 or 2, that each of its weights is split into.
-  int entries = 0;       ///< Of a table or a list of taps.
-  int table_shift = 0;   ///< log2 of the bytes from one table entry's copies to the next one's.
+  int across = 0;             ///< Tiles in a row of tiles.
+  int count = 0;              ///< Tiles in this launch.
+  int resident = 0;           ///< The blocks that run at once.
+  int lead = 0;               ///< How far the tile in shared memory starts before the first output.
+  int pitch = 0;              ///< Of that tile's rows.
+  int span = 0;               ///< The bytes under 16 outputs of a banded matrix, a multiple of 16.
+  int weight_bytes = 0;       ///< The signed bytes, 1 or 2, that each of its weights is split into.
+  int entries = 0;            ///< Of a table or a list of taps.
+  int entry_bytes = 0;        ///< Of all the copies of one entry, a power of two.
+  bool approximates = false;  ///< With the GPU's own exponential.
+  // For kernels that walk down strips (strips.cuh). Their `height` is chosen at each launch.
+  int step = 0;          ///< The rows of one step.
+  int stages = 0;        ///< The steps' worth of rows in the ring.
+  int plane_pitch = 0;   ///< Bytes from one channel's part of a row to the next one's.
+  int planes_pitch = 0;  ///< Bytes from one such row to the next.
+  int plane_stages = 0;  ///< The steps' worth of them in a ring of their own.
 };
 
 /// The one parameter of every tuned kernel. `args` is what the portable body would get.
@@ -29,7 +37,6 @@ struct TunedArgs {
   std::uint8_t* inputs[4];
   std::uint8_t* output;
   std::uint8_t* weights;
-  std::uint32_t epoch;  ///< Changes with each launch that starts at row 0.
 };
 
 /// The address of a __global__ function.
@@ -62,28 +69,52 @@ inline constexpr int blocks_a_multiprocessor = 5;
 KernelAddress kernel();
 }  // namespace task_workers
 
+/// FixedDense or FloatDense to the input's type, u8, u16 or f32, on rows of whole, aligned vectors.
+/// Tiles are in bytes.
+namespace dense_3x3 {
+inline constexpr int threads = 128;
+inline constexpr int vector_bytes = 16;
+inline constexpr int tile_width = 32 * vector_bytes;
+inline constexpr int tile_height = 16;
+KernelAddress kernel(int type, int channels);
+}  // namespace dense_3x3
+
 /// FixedDense on tensor cores. Tiles are in bytes.
 namespace dense_tensor {
 inline constexpr int threads = 128;
-inline constexpr int tile_width = 256;
-inline constexpr int rows_at_once = 4;  ///< By each warp.
+inline constexpr int planar_threads = 256;
+inline constexpr int tile_width = 256;  ///< Of each plane.
+inline constexpr int tile_height = 32;
 KernelAddress kernel();
+/// Takes the channels apart first, so that the bands have no gaps.
+KernelAddress planar_kernel();
 }  // namespace dense_tensor
 
 /// FixedSeparable u8 on tensor cores. Tiles are in bytes.
 namespace separable_tensor {
 inline constexpr int threads = 256;
 inline constexpr int tile_width = 256;
+inline constexpr int step = 16;
 /// How many groups of 16 input rows may lie under 16 output rows.
 inline constexpr int group_counts[] = {2, 3, 5, 9};
+/// How many blocks a multiprocessor's registers hold.
+constexpr int most_blocks(int groups) { return groups <= 3 ? 4 : groups == 5 ? 3 : 2; }
 KernelAddress kernel(int groups);
 }  // namespace separable_tensor
 
 /// FixedBilateral with a copy of the range table for each lane. Tiles are in pixels.
 namespace bilateral_table {
-inline constexpr int threads = 512;
-inline constexpr int tile_width = 128;
+inline constexpr int threads = 256;
+inline constexpr int tile_width = 256;
 inline constexpr int tile_height = 32;
+inline constexpr int max_radius = 7;
+
+/// What precedes the range table in the weights.
+struct Disc {
+  int space[max_radius + 1][max_radius + 1];  ///< Twice the weight, by |dy| and |dx|.
+  int reach[max_radius + 1];                  ///< The last |dx| with a weight, by |dy|.
+  int centre_weight;
+};
 KernelAddress kernel(int channels);
 }  // namespace bilateral_table
 
@@ -95,23 +126,20 @@ inline constexpr int bytes_per_channel = 256 * 32 * 4;
 KernelAddress kernel(int channels);
 }  // namespace histogram_lanes
 
-/// Filters of any type on a tile of floats. Tiles are in samples, or for bilateral in pixels.
-namespace float_tile {
-inline constexpr int threads = 256;
-inline constexpr int tile_width = 128;
-inline constexpr int tile_height = 32;
-inline constexpr int bilateral_tile_width = 32;
+/// Filters of any type, on planes of 32-bit cells. Tiles are in pixels.
+namespace planar {
+inline constexpr int step = 8;
+inline constexpr int most_threads = 256;
+// The outputs of one thread.
+inline constexpr int dense_run = 16;
+inline constexpr int separable_run = 8;
+inline constexpr int taps_at_once = 4;  ///< Rows of weights are padded to a multiple of this.
+constexpr int bilateral_tile_width(int channels) { return channels > 2 ? 64 : 256 / channels; }
 
-/// A tap that has a weight, and where it lies in the tile.
-struct Tap {
-  int offset;
-  float weight;
-};
-
-KernelAddress dense_kernel();
+KernelAddress dense_kernel(bool has_zeros);
 KernelAddress separable_kernel(bool fixed_point);
-KernelAddress bilateral_kernel(int channels, bool alpha, bool approximate);
-}  // namespace float_tile
+KernelAddress bilateral_kernel(int channels, bool alpha);
+}  // namespace planar
 
 /// WindowMedian by sorting networks. Tiles are in bytes.
 namespace median {

@@ -155,8 +155,7 @@ __global__ __launch_bounds__(threads) void tabulated(const __grid_constant__ Tun
 
 /// What `/` does where no exponent is extreme, without its branch for the other cases.
 FUNCTION float moderate_quotient(float dividend, float divisor) {
-  float inverse;
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(divisor));
+  float inverse = rough_reciprocal(divisor);
   inverse = fma(inverse, fma(-divisor, inverse, 1.0f), inverse);
   const float estimate = dividend * inverse;
   return fma(inverse, fma(-divisor, estimate, dividend), estimate);

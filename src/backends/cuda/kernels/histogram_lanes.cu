@@ -7,31 +7,43 @@ namespace {
 
 constexpr int vector_bytes = 16;
 constexpr int vectors_in_flight = 8;
+/// From Hopper on, the next launch's block waits beside this one's.
+#if __CUDA_ARCH__ >= 900
+constexpr int room_for_blocks = 2;
+#else
+constexpr int room_for_blocks = 1;
+#endif
 
 /// Clearing the result in a launch of its own would add a quarter to the time. So the first block
 /// to arrive clears it, and the others look for its signal before they add. The block that they
 /// wait for is already running, so the wait ends. A warp of its own does this while the others
 /// count.
 struct Clearing {
-  u32 claimed;  ///< The last epoch, as is the next.
-  u32 done;
+  u32 arrived;
+  u32 is_done;
+  u32 passed;
 };
 
-FUNCTION void clear_if_first(const TunedArgs& p, u64* result, int counters) {
+FUNCTION void clear_or_wait(const TunedArgs& p, u64* result, int counters) {
   auto* clearing = reinterpret_cast<Clearing*>(p.weights);
-  const bool first = lane_index() == 0 && atomicExch(&clearing->claimed, p.epoch) != p.epoch;
-  if (!__any_sync(all_lanes, first)) return;
-  for (int counter = lane_index(); counter < counters; counter += warp_lanes) result[counter] = 0;
-  __threadfence();
-  __syncwarp();
-  if (first) atomicExch(&clearing->done, p.epoch);
-}
-
-FUNCTION void wait_until_cleared(const TunedArgs& p) {
-  const volatile u32& done = reinterpret_cast<Clearing*>(p.weights)->done;
-  while (done != p.epoch) {
+  volatile u32& is_done = clearing->is_done;
+  const bool leads = lane_index() == 0;
+  if (__any_sync(all_lanes, leads && atomicInc(&clearing->arrived, gridDim.x - 1) == 0)) {
+    for (int counter = lane_index(); counter < counters; counter += warp_lanes) result[counter] = 0;
+    __threadfence();
+    __syncwarp();
+    if (leads) is_done = 1;
+  }
+  if (!leads) return;
+  while (is_done == 0) {
   }
   __threadfence();
+}
+
+/// The last block leaves the Clearing all zeros again, so every launch has the same arguments.
+FUNCTION void leave_clearing(const TunedArgs& p) {
+  auto* clearing = reinterpret_cast<Clearing*>(p.weights);
+  if (atomicInc(&clearing->passed, gridDim.x - 1) == gridDim.x - 1) clearing->is_done = 0;
 }
 
 /// Steps through the 16-byte vectors of the rows, a whole grid of threads at a time.
@@ -66,7 +78,8 @@ class Cursor {
 };
 
 template <int channels>
-__global__ __launch_bounds__(threads, 2) void count(const __grid_constant__ TunedArgs p) {
+__global__ __launch_bounds__(threads,
+                             room_for_blocks) void count(const __grid_constant__ TunedArgs p) {
   extern __shared__ __align__(16) u32 tables[];  // [channel][value][lane]
   const Plane in = input_of(p);
   u64* const result = reinterpret_cast<u64*>(output_of(p).data);
@@ -85,14 +98,19 @@ __global__ __launch_bounds__(threads, 2) void count(const __grid_constant__ Tune
     }
     loading.advance();
   };
+  // L2 stays true to what an earlier kernel still writes, so it may be filled before the wait.
+  Cursor ahead = loading;
+  for (int index = 0; index < vectors_in_flight / 2 && ahead.y < p.args.end_row;
+       ++index, ahead.advance()) {
+    if (LOCAL_ID % 2 == 0) prefetch_to_l2(row_of(in, ahead.y) + ahead.vector * vector_bytes);
+  }
   for (int index = LOCAL_ID; index < channels * bytes_per_channel / 16; index += threads) {
     reinterpret_cast<uint4*>(tables)[index] = {};
   }
   __syncthreads();
   await_earlier_kernels();
   if (LOCAL_ID >= counting_threads) {
-    clear_if_first(p, result, 256 * channels);
-    wait_until_cleared(p);
+    if (p.args.first_row == 0) clear_or_wait(p, result, 256 * channels);
     counting.y = p.args.end_row;
   } else {
     UNROLL for (uint4& vector : vectors) load_next(vector);
@@ -122,6 +140,7 @@ __global__ __launch_bounds__(threads, 2) void count(const __grid_constant__ Tune
   }
 
   __syncthreads();
+  if (LOCAL_ID == counting_threads && p.args.first_row == 0) leave_clearing(p);
   for (int counter = LOCAL_ID; counter < 256 * channels; counter += threads) {
     const uint4* lanes = reinterpret_cast<const uint4*>(tables + counter * warp_lanes);
     u32 total = 0;

@@ -1,7 +1,7 @@
 // Each thread walks down a tile in shared memory. Integers are compared two to a register.
 #include <type_traits>
 
-#include "backends/cuda/kernels/tiles.cuh"
+#include "backends/cuda/kernels/tile_loader.cuh"
 
 namespace pixlane::cuda::median {
 namespace {
@@ -62,8 +62,7 @@ __global__ __launch_bounds__(threads) void medians(const __grid_constant__ Tuned
   u8* const bytes = reinterpret_cast<u8*>(median_tile);
   const Plane out = output_of(p);
   const Tile tile = tile_at(p, blockIdx.x);
-  await_earlier_kernels();
-  load_byte_tile<T>(p, bytes, tile.left, p.tiling.width, tile.top, tile.rows);
+  load_tile(p, tile, p.tiling.width, size, bytes);
   const int x = tile.left / size + LOCAL_ID;
   const int samples = out.width * out.channels;
   if (x >= samples) return;

@@ -30,10 +30,10 @@ FUNCTION Group filter_rows(const TunedArgs& p, u32 address) {
   int4 upper[2] = {};
   int4 lower[2] = {};
 #pragma unroll 1
-  for (int step = 0; 32 * step < p.tiling.span; ++step) {
-    const uint4 weights = __ldg(band + step * warp_lanes);
+  for (int offset = 0; offset < p.tiling.span; offset += 32, band += warp_lanes) {
+    const uint4 weights = __ldg(band);
     UNROLL for (int half = 0; half < 2; ++half) {
-      const uint4 rows = load_matrices(address + 32 * step + 16 * half);
+      const uint4 rows = load_matrices(address + offset + 16 * half);
       multiply_32<taps>(upper[half], weights, rows.x, rows.y);
       multiply_32<taps>(lower[half], weights, rows.z, rows.w);
     }
@@ -62,25 +62,42 @@ FUNCTION uint2 filter_columns(const Group (&ring)[groups], const uint2 (&bands)[
 }
 
 /// Four lanes hold a word of each 16-byte half of a row. Neighbours swap, so that each writes 8
-/// bytes and together they fill one memory sector.
-FUNCTION void store_row(const Plane& out, int left, int y, bool wanted, u32 first, u32 second) {
-  const int quarter = lane_index() % 4;
-  const bool odd = quarter % 2 != 0;
-  const u32 traded = __shfl_xor_sync(all_lanes, odd ? first : second, 1);
-  const uint2 words = odd ? uint2{traded, second} : uint2{first, traded};
-  const int x = left + 4 * quarter + (odd ? 12 : 0);
-  const int row_bytes = out.width * out.channels;
-  if (!wanted) return;
-  if (rows_aligned(out, 8) && x + 8 <= row_bytes) {
-    *reinterpret_cast<uint2*>(row_of(out, y) + x) = words;
-  } else {
-    store_word(row_of(out, y), x, row_bytes, false, words.x);
-    store_word(row_of(out, y), x + 4, row_bytes, false, words.y);
+/// bytes and together they fill one memory sector. A lane has two rows in each step.
+class Writer {
+ public:
+  __device__ Writer(const TunedArgs& p, Tile tile) : out_(output_of(p)) {
+    const int quarter = lane_index() % 4;
+    const int x = tile.left + 32 * warp_index() + 4 * quarter + quarter % 2 * 12;
+    to_ = row_of(out_, tile.top + lane_index() / 4) + x;
+    bytes_ = out_.width * out_.channels - x;
+    rows_ = tile.rows - lane_index() / 4;
+    whole_rows_ = rows_aligned(out_, 8) && bytes_ >= 8 ? rows_ : 0;
   }
-}
+
+  __device__ void write(int row, u32 first, u32 second) {
+    const bool odd = lane_index() % 2 != 0;
+    const u32 traded = __shfl_xor_sync(all_lanes, odd ? first : second, 1);
+    const uint2 words = odd ? uint2{traded, second} : uint2{first, traded};
+    if (row < whole_rows_) {
+      *reinterpret_cast<uint2*>(to_) = words;
+    } else if (row < rows_) {
+      store_word(to_, 0, bytes_, rows_aligned(out_, 4), words.x);
+      store_word(to_, 4, bytes_, rows_aligned(out_, 4), words.y);
+    }
+    to_ += step / 2 * out_.stride;
+  }
+
+ private:
+  Plane out_;
+  u8* to_;
+  int bytes_;
+  int rows_;
+  int whole_rows_;  ///< Those that take one store.
+};
 
 template <int groups>
-__global__ __launch_bounds__(threads) void filter(const __grid_constant__ TunedArgs p) {
+__global__ __launch_bounds__(threads,
+                             most_blocks(groups)) void filter(const __grid_constant__ TunedArgs p) {
   extern __shared__ __align__(16) u8 pixels[];
   const int lane = lane_index();
   uint2 bands[groups];
@@ -89,30 +106,25 @@ __global__ __launch_bounds__(threads) void filter(const __grid_constant__ TunedA
                          ((p.tiling.span + 16) / 32 * 2 + group) * warp_lanes + lane);
   }
   const Tile tile = tile_at(p, blockIdx.x);
-  await_earlier_kernels();
-  load_byte_tile(p, pixels, tile.left, tile_width, tile.top, tile.rows);
+  load_tile(p, tile, tile_width, 1, pixels);
 
-  const Plane out = output_of(p);
-  const int left = tile.left + 32 * warp_index();
-  const int group_bytes = 16 * p.tiling.pitch;
+  Writer writer(p, tile);
+  const int group_bytes = step * p.tiling.pitch;
   u32 address = shared_address(pixels) + 32 * warp_index() +
                 (lane % 8 + lane / 16 * 8) * p.tiling.pitch + lane / 8 % 2 * 16;
   Group ring[groups];
   UNROLL for (int group = 1; group < groups; ++group, address += group_bytes) {
     ring[group] = filter_rows(p, address);
   }
-  for (int first = 0; first < tile.rows; first += 16, address += group_bytes) {
+  for (int first = 0; first < tile.rows; first += step, address += group_bytes) {
     UNROLL for (int group = 1; group < groups; ++group) ring[group - 1] = ring[group];
     ring[groups - 1] = filter_rows(p, address);
     uint2 pairs[4];
     UNROLL for (int part = 0; part < 4; ++part) pairs[part] = filter_columns(ring, bands, part);
-    const int row = first + lane / 4;
-    store_row(out, left, tile.top + row, row < tile.rows,
-              __byte_perm(pairs[0].x, pairs[1].x, 0x5410),
-              __byte_perm(pairs[2].x, pairs[3].x, 0x5410));
-    store_row(out, left, tile.top + row + 8, row + 8 < tile.rows,
-              __byte_perm(pairs[0].y, pairs[1].y, 0x5410),
-              __byte_perm(pairs[2].y, pairs[3].y, 0x5410));
+    writer.write(first, __byte_perm(pairs[0].x, pairs[1].x, 0x5410),
+                 __byte_perm(pairs[2].x, pairs[3].x, 0x5410));
+    writer.write(first + step / 2, __byte_perm(pairs[0].y, pairs[1].y, 0x5410),
+                 __byte_perm(pairs[2].y, pairs[3].y, 0x5410));
   }
 }
 

@@ -3,7 +3,7 @@
 // are rows g and g + 8 of columns 2t and 2t + 1.
 #pragma once
 
-#include "backends/cuda/kernels/tiles.cuh"
+#include "backends/cuda/kernels/tile_loader.cuh"
 
 namespace pixlane::cuda {
 

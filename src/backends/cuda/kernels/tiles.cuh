@@ -1,6 +1,8 @@
 // Moving tiles and words between planes and a tuned kernel.
 #pragma once
 
+#include <type_traits>
+
 #include "backends/cuda/kernels/prelude.cuh"
 
 namespace pixlane::cuda {
@@ -44,6 +46,10 @@ FUNCTION void await_earlier_kernels() {
 #endif
 }
 
+FUNCTION void prefetch_to_l2(const u8* global) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+}
+
 /// Shares a grid of cells out over the block. `visit(column, first_row, row_step)` takes some rows
 /// of one column, so it works out what depends on the column only once.
 template <class Visitor>
@@ -77,6 +83,25 @@ FUNCTION void move_rows(int first, int end, int step, Load load, Store store) {
   }
 }
 
+FUNCTION void prefetch_tile(const TunedArgs& p, Tile tile, int bytes, int sample_bytes) {
+  constexpr int sector_bytes = 32;
+  const Plane in = input_of(p);
+  const int sectors =
+      (min(bytes, in.width * in.channels * sample_bytes - tile.left) + sector_bytes - 1) /
+      sector_bytes;
+  for_each_column(sectors, [&](int column, int row, int row_step) {
+#pragma unroll 1
+    for (; row < tile.rows; row += row_step)
+      prefetch_to_l2(row_of(in, tile.top + row) + tile.left + column * sector_bytes);
+  });
+}
+
+/// For a tile in bytes, of an input of the output's size. The first blocks ask for it while they
+/// wait for the kernel before. L2 stays true to what that kernel still writes.
+FUNCTION void prefetch_first_tiles(const TunedArgs& p, Tile tile, int bytes, int sample_bytes) {
+  if (blockIdx.x < p.tiling.resident) prefetch_tile(p, tile, bytes, sample_bytes);
+}
+
 /// Four bytes of a row from `x`, a multiple of 4. Those from `end` on read as 0.
 FUNCTION u32 load_word(const u8* row, int x, int end, bool aligned) {
   if (aligned && x + 4 <= end) return __ldg(reinterpret_cast<const u32*>(row + x));
@@ -97,6 +122,12 @@ FUNCTION void store_word(u8* row, int x, int end, bool aligned, u32 word) {
   }
 }
 
+/// Four bytes of samples that all have this value.
+FUNCTION u32 word_filled_with(int value, int sample_bytes) {
+  if (sample_bytes == 4) return __float_as_uint(static_cast<float>(value));
+  return sample_bytes == 2 ? 0x00010001U * static_cast<u16>(value) : 0x01010101U * value;
+}
+
 FUNCTION int byte_of(u32 word, int index) {
   return static_cast<int>(__byte_perm(word, 0, 0x4440 + index));
 }
@@ -110,106 +141,75 @@ FUNCTION u32 pack_saturated(int a, int b, int c, int d) {
   return word;
 }
 
+/// Takes a FixedDense's sum, begun at `start`, to its level. Halves go to the even one.
+class EvenRounding {
+ public:
+  // Adding just under a half first moves the parity only where it cannot change the result.
+  __device__ explicit EvenRounding(const LaunchArgs& args)
+      : start(args.bias + (args.shift > 0 ? (1 << (args.shift - 1)) - 1 : 0)),
+        shift_(args.shift),
+        odd_mask_(args.shift > 0 ? 1 : 0) {}
+
+  __device__ int operator()(int sum) const {
+    return (sum + ((sum >> shift_) & odd_mask_)) >> shift_;
+  }
+
+  const int start;
+
+ private:
+  int shift_;
+  int odd_mask_;
+};
+
+/// Of a float, or of an integer of up to 22 bits.
+template <class Sample>
+FUNCTION float float_of(Sample sample) {
+  if constexpr (std::is_same_v<Sample, float>) {
+    return sample;
+  } else {
+    // An addition and a subtraction are four times as fast as the conversion.
+    return __int_as_float(0x4B400000 + sample) - 12582912.0f;
+  }
+}
+
+/// As store_float rounds, since the conversion takes NaN as 0.
+FUNCTION int level_of(const LaunchArgs& args, float value) {
+  return clamp_int(__float2int_rn(value), args.lowest, args.highest);
+}
+
+/// Within a unit in the last place, for a normal number.
+FUNCTION float rough_reciprocal(float divisor) {
+  float inverse;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(divisor));
+  return inverse;
+}
+
 FUNCTION u32 shared_address(const void* pointer) {
   return static_cast<u32>(__cvta_generic_to_shared(pointer));
 }
 
-FUNCTION void start_copy_of_8_bytes(u32 shared, const u8* global) {
+/// Of 4, 8 or 16 aligned bytes. Before sm_80 the copy is done when this returns.
+template <int bytes>
+FUNCTION void start_copy(u32 shared, const u8* global) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(shared), "l"(global) : "memory");
+  if constexpr (bytes == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(global) : "memory");
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(global), "n"(bytes)
+                 : "memory");
+  }
 #else
-  *static_cast<uint2*>(__cvta_shared_to_generic(shared)) =
-      __ldg(reinterpret_cast<const uint2*>(global));
+  using Unit = std::conditional_t<bytes == 16, uint4, std::conditional_t<bytes == 8, uint2, u32> >;
+  *static_cast<Unit*>(__cvta_shared_to_generic(shared)) =
+      __ldg(reinterpret_cast<const Unit*>(global));
 #endif
 }
 
+/// Waits for the copies that this thread has started.
 FUNCTION void finish_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-}
-
-/// Where in an input row the sample is that lies `offset` samples into the first pixel's window;
-/// negative where the constant border supplies it.
-FUNCTION int bordered_sample(const Plane& in, const WindowArgs& window, int offset) {
-  const int inside = offset - window.anchor_x * in.channels;
-  if (inside >= 0 && inside < in.width * in.channels) return inside;
-  const int pixel = static_cast<int>(static_cast<unsigned>(offset) / in.channels);
-  const int source = tap_x(in, window, pixel, 0);
-  return source < 0 ? -1 : offset + (source - pixel) * in.channels;
-}
-
-/// Four bytes of samples that all have this value.
-template <class T>
-FUNCTION u32 word_filled_with(int value) {
-  if (sizeof(T) == 4) return __float_as_uint(static_cast<float>(value));
-  return sizeof(T) == 2 ? 0x00010001U * static_cast<u16>(value) : 0x01010101U * value;
-}
-
-/// Fills `tile` with the input under the windows of `rows` output rows from `top`, and of
-/// `bytes` output bytes from `left`, a multiple of 8. Byte `left` lands `tiling.lead` bytes into a
-/// row of the tile. The rest of the tile keeps whatever it held. Ends with a barrier.
-template <class T = u8>
-FUNCTION void load_byte_tile(const TunedArgs& p, u8* tile, int left, int bytes, int top, int rows) {
-  Plane in = input_of(p);
-  in.channels *= sizeof(T);  // Each byte of a pixel moves as a channel of its own.
-  const WindowArgs& window = p.args.window;
-  const u32 fill = word_filled_with<T>(window.fill);
-  const int pitch = p.tiling.pitch;
-  const int before = window.anchor_x * in.channels;
-  const int first = left - before;
-  const int end = min(left + bytes, p.args.output.width * in.channels) +
-                  (window.width - 1) * in.channels - before;
-  u8* const origin = tile + p.tiling.lead - left;
-  rows += window.height - 1;
-
-  // Whole groups of 8 bytes inside the image move as they are.
-  const int inner_first = max(first, 0) & ~7;
-  const int inner_end = max(min(end + 7, in.width * in.channels) & ~7, inner_first);
-  const bool aligned = rows_aligned(in, 8);
-  const int first_y = top - window.anchor_y;
-  for_each_column((inner_end - inner_first) / 8, [&](int column, int row, int step) {
-    const int x = inner_first + 8 * column;
-    if (aligned && first_y >= 0 && first_y + rows <= in.height) {
-      const u8* from = row_of(in, first_y + row) + x;
-      u32 to = shared_address(origin + row * pitch + x);
-#pragma unroll 2
-      for (; row < rows; row += step, from += step * in.stride, to += step * pitch) {
-        start_copy_of_8_bytes(to, from);
-      }
-      return;
-    }
-#pragma unroll 1
-    for (; row < rows; row += step) {
-      const int y = tap_y(in, window, top, row);
-      u8* const to = origin + row * pitch + x;
-      const auto word = [&](int at) {
-        return y < 0 ? fill : load_word(row_of(in, y), at, at + 4, false);
-      };
-      if (y >= 0 && aligned) {
-        start_copy_of_8_bytes(shared_address(to), row_of(in, y) + x);
-      } else {
-        *reinterpret_cast<uint2*>(to) = {word(x), word(x + 4)};
-      }
-    }
-  });
-
-  // The bytes on either side of those go one by one, through the border rule.
-  const int left_count = max(inner_first - first, 0);
-  for_each_column(left_count + max(end - inner_end, 0), [&](int column, int first_row, int step) {
-    const int x = column < left_count ? first + column : inner_end + column - left_count;
-    const int source = bordered_sample(in, window, x + before);
-    move_rows<3>(
-        first_row, rows, step,
-        [&](int row) {
-          const int y = tap_y(in, window, top, row);
-          if ((source | y) < 0) return static_cast<u8>(fill >> 8 * (x & (sizeof(T) - 1)));
-          return __ldg(row_of(in, y) + source);
-        },
-        [&](int row, u8 value) { origin[row * pitch + x] = value; });
-  });
-  finish_copies();
-  __syncthreads();
 }
 
 }  // namespace pixlane::cuda
