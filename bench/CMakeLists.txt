@@ -1,13 +1,13 @@
 # pixlane-bench: the tool's benchmark harness, with the peers that the tool must not depend on.
 set(PIXLANE_NPP_ROOT "" CACHE PATH "Where NPP is, if not in the CUDA toolkit")
 
-foreach(script opencv_peer opencv_stages vips_ways)
+foreach(script cvcuda_peer opencv_peer opencv_stages vips_ways)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script}.py)
   file(READ ${script}.py source)
   file(CONFIGURE OUTPUT ${script}_script.inc CONTENT "R\"py(@source@)py\"\n" @ONLY)
 endforeach()
 
-add_executable(pixlane-bench child_process.cpp main.cpp opencv_peer.cpp)
+add_executable(pixlane-bench child_process.cpp main.cpp opencv_peer.cpp python_process.cpp)
 target_include_directories(pixlane-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(pixlane-bench PRIVATE
   PIXLANE_VENV_PYTHON="${PROJECT_SOURCE_DIR}/.venv/bin/python")
@@ -22,7 +22,7 @@ endif()
 find_package(CUDAToolkit REQUIRED)
 get_target_property(architectures pixlane CUDA_ARCHITECTURES)
 set_target_properties(pixlane-bench PROPERTIES CUDA_ARCHITECTURES "${architectures}")
-target_sources(pixlane-bench PRIVATE cuda_link.cpp cuda_peers.cpp cuda_kernels.cu)
+target_sources(pixlane-bench PRIVATE cuda_link.cpp cuda_peers.cpp cvcuda_peer.cpp cuda_kernels.cu)
 target_compile_definitions(pixlane-bench PRIVATE PIXLANE_BENCH_CUDA)
 target_link_libraries(pixlane-bench PRIVATE CUDA::cudart_static)
 

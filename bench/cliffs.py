@@ -1,10 +1,13 @@
 """Looks for steps between neighbouring cases that cost over twice what their extra work explains.
 
 It sweeps each filter's window, and then varies the frame: odd widths, unaligned views, channels,
-types and ten times the pixels. A time is the least of a few calls, host memory to host memory.
+types and ten times the pixels. A time is the least of a few calls, host memory to host memory. On
+CUDA the frames are CuPy's, since moving them would hide the kernels' steps.
 """
 
 import argparse
+import functools
+import importlib
 import itertools
 import json
 import time
@@ -60,12 +63,15 @@ class Step:
     excess: float  # How many times what the work explains.
 
 
-def noise(height: int, width: int, channels: int = 1, dtype: str = "uint8") -> Any:
+def make_noise(arrays: Any, height: int, width: int, channels: int, dtype: str) -> Any:
     scale = 1 if dtype == "float32" else np.iinfo(dtype).max
-    return (RANDOM.random((height, width, channels), np.float32) * scale).astype(dtype)
+    values = arrays.random.default_rng(1).random((height, width, channels), dtype=np.float32)
+    return (values * scale).astype(dtype)
 
 
-def pairs_of(each: Filter, height: int, width: int) -> Iterator[tuple[Case, Case]]:
+def pairs_of(each: Filter, arrays: Any, height: int, width: int) -> Iterator[tuple[Case, Case]]:
+    """`arrays` is NumPy or CuPy."""
+    noise = functools.partial(make_noise, arrays)
     for dtype in TYPES:
         image = noise(height, width, 1, dtype)
         yield from itertools.pairwise(
@@ -93,12 +99,17 @@ def pairs_of(each: Filter, height: int, width: int) -> Iterator[tuple[Case, Case
 def milliseconds(case: Case, device: str, threads: int, seconds: float) -> float:
     pipe = pixlane.Pipeline([case.stage], device, threads=threads)
     out = pipe(case.image)
+    on_host = isinstance(out, np.ndarray)
+    calls = 1 if on_host else 8  # Waiting for a GPU takes as long as a light filter.
     times: list[float] = []
     while len(times) < 2 or sum(times) < seconds:
         start = time.perf_counter()
-        pipe(case.image, out=out)
+        for _ in range(calls):
+            pipe(case.image, out=out)
+        if not on_host:
+            out.device.synchronize()
         times.append(time.perf_counter() - start)
-    return 1e3 * min(times)
+    return 1e3 * min(times) / calls
 
 
 def main() -> None:
@@ -109,6 +120,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print every step as JSON")
     options = parser.parse_args()
     width, height = map(int, options.size.split("x"))
+    arrays = importlib.import_module("cupy" if options.device.startswith("cuda") else "numpy")
 
     def measure(start: Case, end: Case, seconds: float) -> Step:
         first, second = (
@@ -118,7 +130,7 @@ def main() -> None:
 
     steps = []
     for each in FILTERS:
-        for start, end in pairs_of(each, height, width):
+        for start, end in pairs_of(each, arrays, height, width):
             step = measure(start, end, 0.005)
             # One that looks steep gets a longer look, in case the machine was busy.
             steps.append(step if step.excess < 0.7 * CLIFF else measure(start, end, 0.2))
@@ -129,8 +141,8 @@ def main() -> None:
     print(f"{len(cliffs)} of {len(steps)} steps cost over {CLIFF} times what their work explains.")
     for step in sorted(steps, key=lambda step: -step.excess)[: max(len(cliffs), 8)]:
         print(
-            f"{step.excess:5.2f}x  {step.start} ({step.start_ms:.2f} ms)"
-            f" to {step.end} ({step.end_ms:.2f} ms)"
+            f"{step.excess:5.2f}x  {step.start} ({step.start_ms:.3f} ms)"
+            f" to {step.end} ({step.end_ms:.3f} ms)"
         )
 
 

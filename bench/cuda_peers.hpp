@@ -8,6 +8,8 @@ namespace pixlane::bench {
 CudaPeer npp_peer();
 /// CUB's histogram.
 CudaPeer cub_peer();
+/// CV-CUDA's filters, in a Python process that times them as the harness does the others.
+std::unique_ptr<HostPeer> start_cvcuda_peer(int ordinal);
 /// The driver's copy: the rival of the copy stage, and the floor of the others.
 CudaPeer device_copy_peer();
 

@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
 #ifdef PIXLANE_BENCH_CUDA
   peers.cuda.push_back(cub_peer());
   peers.cuda.push_back(device_copy_peer());
+  peers.start_cuda_peer = start_cvcuda_peer;
   peers.cuda_delay = delay_queue;
   peers.cuda_copier = make_memcpy_copier;
   peers.cuda_duplex = duplex_probes;

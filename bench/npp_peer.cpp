@@ -31,8 +31,8 @@ struct Filters {
 };
 
 // WEIGHTS is what NPP adds to a name when float weights meet integer samples.
-#define LINEAR_FILTERS(KIND, WEIGHTS)                                                         \
-  nppiFilterGaussBorder_##KIND##_Ctx, nppiFilterGaussAdvancedBorder_##KIND##_Ctx,             \
+#define LINEAR_FILTERS(KIND, WEIGHTS)                                                        \
+  nppiFilterGaussBorder_##KIND##_Ctx, nppiFilterGaussAdvancedBorder_##KIND##_Ctx,            \
       nppiFilterBorder##WEIGHTS##_##KIND##_Ctx, nppiFilterRowBorder##WEIGHTS##_##KIND##_Ctx, \
       nppiFilterColumnBorder##WEIGHTS##_##KIND##_Ctx
 #define FLOAT_FILTERS(KIND, WEIGHTS) \
@@ -66,9 +66,21 @@ class Calls {
 
   template <class T>
   std::vector<DeviceCall> filters(const Filters<T>& npp) const {
-    if (const auto* stage = filter_.only<Bilateral>()) return {bilateral(npp, *stage)};
-    if (const auto* stage = filter_.only<Filter2d>()) return dense(npp, stage->kernel);
-    if (const auto* stage = filter_.only<Gaussian>()) return gaussian(npp, *stage);
+    const auto require_call = [](auto function) {
+      if (function == nullptr) fail(ErrorCode::unsupported, "it has no call for this");
+    };
+    if (const auto* stage = filter_.only<Bilateral>()) {
+      require_call(npp.bilateral);
+      return {bilateral(npp, *stage)};
+    }
+    if (const auto* stage = filter_.only<Filter2d>()) {
+      require_call(npp.dense);
+      return dense(npp, stage->kernel);
+    }
+    if (const auto* stage = filter_.only<Gaussian>()) {
+      require_call(npp.gaussian);
+      return gaussian(npp, *stage);
+    }
     return {};
   }
 
@@ -106,7 +118,6 @@ class Calls {
   /// NPP's border filters differ only in the arguments between the images and the border.
   template <class T, class Function, class... Middle>
   Enqueue bind(Function function, Middle... middle) const {
-    if (function == nullptr) fail(ErrorCode::unsupported, "it has no call for this");
     return [=, size = size_, context = context_](DevicePlanes from, DevicePlanes to) {
       check_npp(function(samples<T>(from[0]), step(from[0]), size, {0, 0}, samples<T>(to[0]),
                          step(to[0]), size, middle..., NPP_BORDER_REPLICATE, context));

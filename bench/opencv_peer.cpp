@@ -1,21 +1,18 @@
-// The other end of opencv_peer.py, which describes the protocol.
+// The other end of opencv_peer.py.
 #include "opencv_peer.hpp"
 
-#include <unistd.h>
-
-#include <cstdlib>
 #include <deque>
 
-#include "child_process.hpp"
 #include "core/cpu_limits.hpp"
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "python_process.hpp"
 
 namespace pixlane::bench {
 namespace {
 
-constexpr const char* script =
+constexpr const char* opencv_script =
 #include "opencv_peer_script.inc"
     ;
 
@@ -27,54 +24,6 @@ constexpr const char* vips_script =
 #include "vips_ways_script.inc"
     ;
 
-std::string interpreter() {
-  if (const char* chosen = std::getenv("PIXLANE_BENCH_PYTHON")) return chosen;
-  return access(PIXLANE_VENV_PYTHON, X_OK) == 0 ? PIXLANE_VENV_PYTHON : "python3";
-}
-
-std::string to_json(const Copy& /*stage*/) { return R"({"name": "copy"})"; }
-
-std::string to_json(const Equalize& /*stage*/) { return R"({"name": "equalize"})"; }
-
-std::string to_json(const Gaussian& stage) {
-  return fmt::format(R"({{"name": "gaussian", "taps": {}, "sigma": {}}})", stage.ksize.x,
-                     stage.sigma.x);
-}
-
-std::string to_json(const Filter2d& stage) {
-  std::vector<std::string> weights;
-  weights.reserve(stage.kernel.weights.size());
-  for (const double weight : stage.kernel.weights) weights.push_back(fmt::format("{}", weight));
-  return fmt::format(R"({{"name": "filter2d", "width": {}, "weights": [{}]}})", stage.kernel.width,
-                     join(weights, ", "));
-}
-
-std::string to_json(const Bilateral& stage) {
-  return fmt::format(R"({{"name": "bilateral", "d": {}, "sigma_color": {}, "sigma_space": {}}})",
-                     stage.d, stage.sigma_color.value, stage.sigma_space);
-}
-
-std::string to_json(const Clahe& stage) {
-  return fmt::format(R"({{"name": "clahe", "clip": {}, "tiles": [{}, {}]}})", stage.clip,
-                     stage.tiles.x, stage.tiles.y);
-}
-
-template <class Other>
-std::string to_json(const Other& /*stage*/) {
-  fail(ErrorCode::unsupported, "the OpenCV peer has no such stage");
-}
-
-/// The arguments of Frames in the script.
-std::string frames_json(const Format& format) {
-  const bool is_planar = format.layout == Layout::planar;
-  std::string shape = is_planar
-                          ? fmt::format("{}, {}, {}", format.channels, format.height, format.width)
-                          : fmt::format("{}, {}, {}", format.height, format.width, format.channels);
-  if (format.is_yuv()) shape = fmt::format("{}, {}", format.height * 3 / 2, format.width);
-  return fmt::format(R"({{"shape": [{}], "type": "{}", "slots": {}}})", shape,
-                     to_string(format.type), rotation_slots(format.bytes(), host_cache_bytes()));
-}
-
 Difference tolerance(const FilterCase& filter) {
   if (filter.is_histogram() || filter.only<Copy>() != nullptr) return at_most(0);
   // A contrast stage magnifies any rounding before it: a filter's, or that of the luma.
@@ -83,38 +32,13 @@ Difference tolerance(const FilterCase& filter) {
   return at_most(1);
 }
 
-std::string stages_json(const FilterCase& filter) {
-  std::vector<std::string> stages;
-  for (const Stage& stage : filter.stages) {
-    stages.push_back(std::visit([](const auto& typed) { return to_json(typed); }, stage));
-  }
-  return "[" + join(stages, ", ") + "]";
-}
-
 /// Its first reply is OpenCV's version.
-class OpenCvProcess : public ChildProcess {
+class OpenCvProcess : public PythonProcess {
  public:
   /// `opencl` names a device as OPENCV_OPENCL_DEVICE does.
   explicit OpenCvProcess(int threads, const std::string& opencl = "", const std::string& simd = "")
-      : ChildProcess({interpreter(), "-c", script, std::to_string(threads), stages_script, opencl,
-                      vips_script, simd}) {}
-
-  void request(const std::string& json, std::span<const std::byte> payload = {}) {
-    const std::string line = json + "\n";
-    send(std::as_bytes(std::span(line)));
-    send(payload);
-  }
-
-  std::string reply() {
-    const std::string line = receive_line();
-    if (!line.starts_with("ok ")) fail(ErrorCode::unsupported, "{}", line);
-    return line.substr(3);
-  }
-
-  std::string ask(const std::string& json, std::span<const std::byte> payload = {}) {
-    request(json, payload);
-    return reply();
-  }
+      : PythonProcess(opencv_script,
+                      {std::to_string(threads), stages_script, opencl, vips_script, simd}) {}
 };
 
 class OpenCvPeer final : public HostPeer {
@@ -128,10 +52,7 @@ class OpenCvPeer final : public HostPeer {
   std::string name() const override { return "OpenCV " + version_; }
 
   std::vector<Entrant> enter(const FilterCase& filter, const Frame& input) override {
-    if (input.row(0) != loaded_.row(0)) load("load", input);
-    loaded_ = input;
-    python_.ask(fmt::format(R"({{"do": "load_targets", "frames": {}}})",
-                            frames_json(filter.output_format())));
+    python_.load_case(filter, input, host_cache_bytes());
     std::vector<Entrant> entrants;
     const std::vector<Entry> ways =
         filter.word.text.empty() ? prepare(filter) : prepare_word(filter);
@@ -157,7 +78,7 @@ class OpenCvPeer final : public HostPeer {
   }
 
   std::vector<Entry> prepare_word(const FilterCase& filter) {
-    if (filter.operand.format().width > 0) load("load_operand", filter.operand);
+    if (filter.operand.format().width > 0) python_.load("load_operand", filter.operand, 0);
     std::vector<Entry> ways(std::stoul(
         python_.ask(fmt::format(R"({{"do": "prepare_word", "word": "{}", "frame": "{}"}})",
                                 filter.word.text, filter.frame_name()))));
@@ -169,40 +90,15 @@ class OpenCvPeer final : public HostPeer {
     return ways;
   }
 
-  void load(const char* method, const Frame& frame) {
-    python_.ask(fmt::format(R"({{"do": "{}", "frames": {}}})", method, frames_json(frame.format())),
-                {frame.row(0), frame.format().bytes()});
-  }
-
   Entrant entrant(const FilterCase& filter, Entry entry, std::size_t way, bool ipp) {
-    const std::string choice = fmt::format(R"("way": {}, "ipp": {})", way, ipp);
-    const auto time = [this, choice](int calls) {
-      return std::stod(
-          python_.ask(fmt::format(R"({{"do": "time", {}, "calls": {}}})", choice, calls)));
-    };
     if (entry.name != vips) entry.name += on_opencl_ ? ", OpenCL" : ipp ? ", IPP on" : ", IPP off";
-    return {entry, time, [this, &filter, choice] { return fetch(filter, choice); }};
-  }
-
-  Output fetch(const FilterCase& filter, const std::string& choice) {
-    const std::size_t bytes =
-        std::stoull(python_.ask(fmt::format(R"({{"do": "output", {}}})", choice)));
-    Output output;
-    if (filter.is_histogram()) {
-      output.counts.resize(bytes / sizeof(std::uint64_t));
-      python_.receive(std::as_writable_bytes(std::span(output.counts)));
-    } else {
-      output.image = Frame(filter.output_format());
-      python_.receive({output.image.row(0), output.image.format().bytes()});
-    }
-    return output;
+    return python_.entrant(filter, entry, fmt::format(R"("way": {}, "ipp": {}, )", way, ipp));
   }
 
   OpenCvProcess python_;
   bool on_opencl_;
   std::string version_;
   bool has_ipp_;
-  Frame loaded_;  ///< Held, so that no other frame can take its address.
 };
 
 class OpenCvCrew {

@@ -6,8 +6,7 @@
 namespace pixlane::bench {
 
 /// OpenCV, in a Python process that times its own calls: only the Python package ships with Intel's
-/// IPP. The interpreter is PIXLANE_BENCH_PYTHON, or else the source tree's .venv, or else python3.
-/// If `simd` is "avx2", neither OpenCV nor IPP nor libvips uses AVX-512.
+/// IPP. If `simd` is "avx2", neither OpenCV nor IPP nor libvips uses AVX-512.
 std::unique_ptr<HostPeer> start_opencv_peer(int threads, const std::string& simd);
 
 /// The same with UMats on `device`. A batch of calls is queued, and then awaited once.

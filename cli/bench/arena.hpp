@@ -9,6 +9,7 @@
 
 #include "bench/peers.hpp"
 #include "bench/report.hpp"
+#include "core/text.hpp"
 #include "engine/engine.hpp"
 
 namespace pixlane::bench {
@@ -31,8 +32,10 @@ class OptionalPeer {
     }
   }
 
-  void describe(Table& table) const {
-    if (peer_) table.facts.emplace_back("peers", peer_->name());
+  /// Lists it after the other peers' `names`.
+  void describe(Table& table, std::vector<std::string> names = {}) const {
+    if (peer_) names.push_back(peer_->name());
+    if (!names.empty()) table.facts.emplace_back("peers", join(names, ", "));
     if (!absence_.empty()) table.notes.push_back(absence_);
   }
 

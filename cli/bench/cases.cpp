@@ -49,6 +49,7 @@ std::vector<FilterCase> cases_of(const Format& format, Border border) {
   };
   // The rest would take minutes on such large frames, and show nothing new.
   if (format.type != SampleType::u8 && format.channels > 1) return cases;
+  cases.push_back({"gaussian 7 sigma=1.4", {gaussian(7, 1.4)}});
   cases.push_back({"dense 31x31", {dense(31)}, Targets{1, 15}});
   cases.push_back({"gaussian 61 sigma=10", {gaussian(61, 10)}, Targets{1, 10}});
   cases.push_back({"gaussian 301 sigma=50", {gaussian(301, 50)}, Targets{1, 1}});

@@ -1,13 +1,9 @@
 #include "bench/arena.hpp"
-#include "core/text.hpp"
 #include "exec/device_program.hpp"
 #include "ops/lower.hpp"
 
 namespace pixlane::bench {
 namespace {
-
-/// More than the L2 cache of an H100 or H200.
-constexpr std::size_t device_cache_bytes = 64 << 20;
 
 /// More than the host needs to queue one call.
 constexpr double queueing_seconds = 40e-6;
@@ -64,7 +60,9 @@ class DeviceArena final : public Arena {
         place_{device_, *queue_, name.index},
         peers_(name.kind == engine::DeviceName::Kind::cuda ? peers : Peers{}) {
     if (name.kind == engine::DeviceName::Kind::opencl && peers.start_opencl_peer != nullptr)
-      opencl_peer_.start([&] { return peers.start_opencl_peer(device_.info()); });
+      process_peer_.start([&] { return peers.start_opencl_peer(device_.info()); });
+    if (peers_.start_cuda_peer != nullptr)
+      process_peer_.start([&] { return peers.start_cuda_peer(name.index); });
   }
 
   void describe(Table& table) const override {
@@ -75,8 +73,7 @@ class DeviceArena final : public Arena {
     std::vector<std::string> names;
     names.reserve(peers_.cuda.size());
     for (const CudaPeer& peer : peers_.cuda) names.push_back(peer.name);
-    if (!names.empty()) table.facts.emplace_back("peers", join(names, ", "));
-    opencl_peer_.describe(table);
+    process_peer_.describe(table, names);
     if (!device_.info().is_gpu) table.notes.emplace_back("This device is no GPU.");
   }
 
@@ -93,7 +90,7 @@ class DeviceArena final : public Arena {
   Field enter(const FilterCase& filter) override {
     allocate(outputs_, filter.output_format());
     Field field = filter.is_histogram() ? enter_histogram(filter) : enter_pipeline(filter);
-    opencl_peer_.enter(filter, input_, field);
+    process_peer_.enter(filter, input_, field);
     for (const CudaPeer& peer : peers_.cuda) {
       try {
         for (const DeviceCall& call : peer.calls(filter, place_)) {
@@ -211,7 +208,7 @@ class DeviceArena final : public Arena {
   std::unique_ptr<Event> stop_;
   CudaPlace place_;
   Peers peers_;
-  OptionalPeer opencl_peer_;
+  OptionalPeer process_peer_;
   Frame input_;
   std::vector<DeviceFrame> inputs_;
   std::vector<DeviceFrame> outputs_;

@@ -53,6 +53,9 @@ struct CudaPlace {
 
 inline constexpr int peer_histogram_bins = 256;
 
+/// More than the L2 cache of an H100 or H200.
+inline constexpr std::size_t device_cache_bytes = 64 << 20;
+
 using DevicePlanes = std::span<const DevicePlane>;
 
 /// One way to do a case on frames in device memory.
@@ -92,6 +95,8 @@ struct Peers {
   std::unique_ptr<HostPeer> (*start_host_peer)(int threads, const std::string& simd) = nullptr;
   /// The same, on frames that stay in the memory of that OpenCL device.
   std::unique_ptr<HostPeer> (*start_opencl_peer)(const DeviceInfo& device) = nullptr;
+  /// The same, on that CUDA device.
+  std::unique_ptr<HostPeer> (*start_cuda_peer)(int ordinal) = nullptr;
   std::vector<CudaPeer> cuda;
   /// Keeps a CUDA queue busy for a time, so that the host can get ahead of it.
   void (*cuda_delay)(const CudaPlace& place, double seconds) = nullptr;
