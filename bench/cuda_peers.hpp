@@ -23,4 +23,9 @@ std::unique_ptr<PlainCopier> make_memcpy_copier(const CudaPlace& place);
 /// The copy engines on two streams, and a kernel that copies mapped memory.
 std::vector<DuplexProbe> duplex_probes(const CudaPlace& place, std::size_t bytes);
 
+/// pixlane's u8 taps have 8 bits, as OpenCV's do. In a long Gaussian that shows against exact ones.
+constexpr Difference gaussian_tolerance(int taps, Difference usual) {
+  return taps > 31 ? at_most(6) : usual;
+}
+
 }  // namespace pixlane::bench

@@ -23,7 +23,10 @@ class CvCudaPeer final : public HostPeer {
     if (python_.ask(fmt::format(R"({{"do": "prepare", "stages": {}}})", stages_json(filter))) !=
         "True")
       return {};
-    return {python_.entrant(filter, {"CV-CUDA", at_most(filter.is_histogram() ? 0 : 2)})};
+    Difference tolerance = at_most(filter.is_histogram() ? 0 : 2);
+    if (const auto* stage = filter.only<Gaussian>())
+      tolerance = gaussian_tolerance(stage->ksize.x, tolerance);
+    return {python_.entrant(filter, {"CV-CUDA", tolerance})};
   }
 
  private:

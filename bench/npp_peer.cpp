@@ -165,15 +165,16 @@ class Calls {
     const int taps = stage.ksize.x;
     const std::vector<double> weights = primitives::gaussian_weights(taps, stage.sigma.x);
     const auto floats = upload<float>(weights);
+    const Difference tolerance = gaussian_tolerance(taps, two_passes);
     std::vector<DeviceCall> calls{
-        {{"NPP GaussAdvanced", two_passes}, bind<T>(npp.gaussian, taps, floats)},
-        {{"NPP Row+Column, float", two_passes},
+        {{"NPP GaussAdvanced", tolerance}, bind<T>(npp.gaussian, taps, floats)},
+        {{"NPP Row+Column, float", tolerance},
          in_turn(device_, shape_, bind<T>(npp.rows, floats, taps, taps / 2),
                  bind<T>(npp.columns, floats, taps, taps / 2))}};
     if (npp.integer_rows != nullptr) {
       const auto integers = upload<int>(weights);
       calls.push_back(
-          {{"NPP Row+Column, integer", two_passes},
+          {{"NPP Row+Column, integer", tolerance},
            in_turn(device_, shape_, bind<T>(npp.integer_rows, integers, taps, taps / 2, divisor),
                    bind<T>(npp.integer_columns, integers, taps, taps / 2, divisor))});
     }
