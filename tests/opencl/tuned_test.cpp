@@ -119,6 +119,12 @@ TEST_F(TunedOpencl, Separable) {
   check("sobel:dx=1,dtype=s16,border=", gray_, scalar, "scalar");
 }
 
+TEST_F(TunedOpencl, SeparableWithNoTile) {
+  check("gaussian:ksize=47x5,sigma=9,border=", rgb_, lanes_4, "specialised");
+  check("gaussian:ksize=131x11,sigma=20,border=", deep_, lanes_4, "specialised");
+  check("gaussian:ksize=131x19,sigma=20,border=", real_, lanes_4, "specialised");
+}
+
 TEST_F(TunedOpencl, Bilateral) {
   check("bilateral:d=5,sigma_color=30,sigma_space=3,border=", gray_, lanes_4, "uchar4");
   check("bilateral:d=3,sigma_color=20,sigma_space=2,border=", rgb_, scalar, "scalar");

@@ -25,7 +25,7 @@ pixlane_embed_opencl(common
   prelude.cl ../portable/launch_args.h ${bodies}/arithmetic.cl ${bodies}/samples.cl)
 pixlane_embed_opencl(portable ${primitives})
 pixlane_embed_opencl(task_list ${solo} ${bodies}/task_steps.cl task_list.cl)
-pixlane_embed_opencl(specialised tuned/private_step.cl ${solo} tuned/specialised.cl)
+pixlane_embed_opencl(specialised tuned/private_step.cl ${solo} tuned/long_passes.cl tuned/specialised.cl)
 foreach(part lanes tile bilateral bytes counts dense formula median resample separable)
   pixlane_embed_opencl(${part} tuned/${part}.cl)
 endforeach()

@@ -284,6 +284,16 @@ class TunedPlanner {
   TunedPlan plan_;
 };
 
+/// The definitions with which a body uses long_passes.cl.
+std::string long_pass_text(portable::Body body) {
+  using enum portable::Body;
+  const bool is_fixed = body == fixed_columns || body == fixed_rows;
+  std::string text = fmt::format("#define IS_FIXED {}\n", is_fixed ? 1 : 0);
+  if (body == fixed_columns || body == float_columns) text += "#define LONG_PASS column_pass\n";
+  if (body == fixed_rows || body == float_rows) text += "#define LONG_PASS row_pass\n";
+  return text;
+}
+
 }  // namespace
 
 FamilyFacts facts_of(Family family) {
@@ -355,9 +365,9 @@ std::string specialised_text(const portable::Launch& launch) {
   const bool unrolls = args.window.width == 0;
   return fmt::format(
       "#define BODY solo_{}\n#define GROUP_ITEMS {}\n#define ROWS {}\n#define UNROLLS {}\n"
-      "#define KNOWN_ARGS {}\n{}{}",
+      "#define KNOWN_ARGS {}\n{}{}{}",
       names.at(static_cast<std::size_t>(launch.body)), int{portable::group_size}, specialised_rows,
-      unrolls ? 1 : 0, known, sources::common, sources::specialised);
+      unrolls ? 1 : 0, known, long_pass_text(launch.body), sources::common, sources::specialised);
 }
 
 }  // namespace pixlane::opencl
