@@ -1,5 +1,4 @@
-// Counts the values in a stream of bytes. The limit is how fast the processor can increment memory,
-// so long streams are counted two bytes an increment.
+// Counts the values in a stream of bytes, or of pixels whose samples are bytes.
 #if defined(PIXLANE_NONLINEAR_BYTE_TALLY_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PIXLANE_NONLINEAR_BYTE_TALLY_INL
 #undef PIXLANE_NONLINEAR_BYTE_TALLY_INL
@@ -7,49 +6,36 @@
 #define PIXLANE_NONLINEAR_BYTE_TALLY_INL
 #endif
 
-#include <utility>
-
-#include "backends/cpu/nonlinear/vectors-inl.hpp"
+#include "backends/cpu/nonlinear/pair_counts-inl.hpp"
+#include "backends/cpu/nonlinear/sliced_counts-inl.hpp"
 
 #if PIXLANE_HAS_SIMD
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 
-/// Batcher's merge sort of 16 values, as the pairs to put in order.
-inline constexpr auto sorting_network = [] {
-  std::array<std::pair<int, int>, 63> pairs{};
-  std::size_t count = 0;
-  for (int run = 1; run < 16; run *= 2) {
-    for (int gap = run; gap >= 1; gap /= 2) {
-      for (int i = gap % run; i + gap < 16; ++i) {
-        const bool leads = (i - gap % run) / gap % 2 == 0;
-        if (leads && i / (2 * run) == (i + gap) / (2 * run)) pairs[count++] = {i, i + gap};
-      }
-    }
-  }
-  return pairs;
-}();
+#if HWY_TARGET == HWY_AVX3_DL
+using BlockCounts = SlicedCounts;
+#else
+using BlockCounts = PairCounts;
+#endif
 
 /// Holds fewer than 2^32 bytes.
 class ByteTally {
  public:
-  static constexpr int values = 256;
-  static constexpr int block_vectors = 16;
-  static constexpr int block_bytes = block_vectors * byte_lanes;
+  static constexpr int block_bytes = BlockCounts::block_bytes;
 
   ByteTally() = default;
   explicit ByteTally(Scratch& scratch)
-      : singles_(scratch.take<std::uint32_t>(single_entries)),
-        pairs_(scratch.take<std::uint32_t>(pair_entries)) {}
+      : singles_(scratch.take<std::uint32_t>(single_entries)), blocks_(scratch) {}
 
   void start(std::int64_t expected_bytes) {
-    paired_ = expected_bytes >= least_for_pairs;
+    is_long_ = expected_bytes >= BlockCounts::least_bytes;
     std::fill_n(singles_, single_entries, 0);
-    if (paired_) std::fill_n(pairs_, pair_entries, 0);
+    if (is_long_) blocks_.start();
   }
 
   /// How many of `count` bytes add() takes at its full speed.
-  int efficient_part(int count) const { return paired_ ? count & -block_bytes : count; }
+  int efficient_part(int count) const { return is_long_ ? count & -block_bytes : count; }
 
   /// Meanwhile, fetches about as many bytes from `upcoming` into the cache.
   HWY_NOINLINE void add(const std::uint8_t* bytes, int count, std::uintptr_t upcoming) {
@@ -58,8 +44,8 @@ class ByteTally {
       upcoming += block_bytes;
       if (is_flat(bytes, block_bytes)) {
         singles_[bytes[0]] += block_bytes;
-      } else if (paired_) {
-        add_pairs(bytes);
+      } else if (is_long_) {
+        blocks_.add(bytes);
       } else {
         add_singles(bytes, block_bytes);
       }
@@ -76,30 +62,15 @@ class ByteTally {
     for (std::ptrdiff_t copy = 1; copy < copies; ++copy) {
       add_counts(singles_ + copy * single_stride, singles_);
     }
-    if (!paired_) return singles_;
-    alignas(64) std::array<std::uint32_t, std::size_t{2} * values> partners{};
-    for (std::ptrdiff_t row = 0; row < pair_rows; ++row) {
-      const std::ptrdiff_t gap = std::max<std::ptrdiff_t>(row - (equal_rows - 1), 0);
-      add_counts(pairs_ + row * values, singles_);
-      add_counts(pairs_ + row * values, &partners[gap]);
-    }
-    add_counts(&partners[0], singles_);
-    add_counts(&partners[values], singles_);
+    if (is_long_) blocks_.finish(singles_);
     return singles_;
   }
 
  private:
   /// Increments of one counter wait for each other, so neighbours use different copies.
   static constexpr int copies = 4;
-  static constexpr int single_stride = values + 16;
+  static constexpr int single_stride = byte_values + 16;
   static constexpr int single_entries = copies * single_stride;
-  /// A pair's column is one of its values, and its row tells how far above, modulo 256, the other
-  /// lies. A gap of 0 has several rows, which serve as copies.
-  static constexpr int equal_rows = 4;
-  static constexpr int pair_rows = equal_rows + values / 2;
-  static constexpr int pair_entries = pair_rows * values;
-  /// Clearing and summing the table of pairs costs what it saves on about this many bytes.
-  static constexpr int least_for_pairs = 100'000;
 
   /// For at least one vector.
   static HWY_INLINE bool is_flat(const std::uint8_t* bytes, int count) {
@@ -108,13 +79,6 @@ class ByteTally {
       if (!hn::AllTrue(du8, hn::Eq(hn::LoadU(du8, bytes + i), first))) return false;
     }
     return hn::AllTrue(du8, hn::Eq(hn::LoadU(du8, bytes), first));
-  }
-
-  static HWY_INLINE void add_counts(const std::uint32_t* from, std::uint32_t* to) {
-    const hn::ScalableTag<std::uint32_t> d;
-    for (int i = 0; i < values; i += float_lanes) {
-      hn::StoreU(hn::Add(hn::LoadU(d, from + i), hn::LoadU(d, to + i)), d, to + i);
-    }
   }
 
   HWY_INLINE void add_singles(const std::uint8_t* bytes, int count) {
@@ -129,50 +93,9 @@ class ByteTally {
     for (int i = 0; i < count; ++i) ++singles[bytes[i]];
   }
 
-  /// Sorting pairs each byte with one close to it, so that even noise uses few rows of the table,
-  /// and those fit the first-level cache.
-  HWY_INLINE void add_pairs(const std::uint8_t* block) {
-    Bytes v[block_vectors];
-    PIXLANE_EACH for (std::ptrdiff_t i = 0; i < block_vectors; ++i) {
-      v[i] = hn::LoadU(du8, block + i * byte_lanes);
-    }
-    PIXLANE_EACH for (const auto& [low, high] : sorting_network) {
-      const Bytes least = hn::Min(v[low], v[high]);
-      v[high] = hn::Max(v[low], v[high]);
-      v[low] = least;
-    }
-    alignas(64) std::array<std::uint8_t, block_bytes> places;
-    PIXLANE_EACH for (std::size_t i = 0; i < block_vectors; i += 2) {
-      const auto copies_by_lane = hn::Set(di32, i % 4 == 0 ? 0x03020100 : 0x01000302);
-      store_places(v[i], v[i + 1], hn::BitCast(du8, copies_by_lane), &places[i * byte_lanes]);
-    }
-    // Going across the ranks keeps equal pairs apart.
-    std::uint32_t* pairs = pairs_;
-    _Pragma("GCC unroll 1") for (std::size_t lane = 0; lane < std::size_t{2} * byte_lanes;
-                                 lane += 4) {
-      PIXLANE_EACH for (std::size_t i = 0; i < block_vectors; i += 2) {
-        std::uint32_t two = 0;
-        std::memcpy(&two, &places[i * byte_lanes + lane], sizeof(two));
-        ++pairs[two & 0xFFFF];
-        ++pairs[two >> 16];
-      }
-    }
-  }
-
-  /// Writes each pair's 16-bit place in the table.
-  static HWY_INLINE void store_places(Bytes low, Bytes high, Bytes copy, std::uint8_t* places) {
-    const Bytes rise = hn::Sub(high, low);
-    const Bytes gap = hn::Min(rise, hn::Sub(low, high));
-    const Bytes column = hn::IfThenElse(hn::Eq(gap, rise), low, high);
-    const Bytes row =
-        hn::IfThenElse(hn::Eq(low, high), copy, hn::Add(gap, hn::Set(du8, equal_rows - 1)));
-    hn::Store(hn::InterleaveLower(du8, column, row), du8, places);
-    hn::Store(hn::InterleaveUpper(du8, column, row), du8, places + byte_lanes);
-  }
-
   std::uint32_t* singles_ = nullptr;
-  std::uint32_t* pairs_ = nullptr;
-  bool paired_ = false;
+  BlockCounts blocks_;
+  bool is_long_ = false;
 };
 
 /// Collects pieces of rows into a long run for each channel's ByteTally.
@@ -180,7 +103,6 @@ class PixelTally {
  public:
   PixelTally(int channels, Scratch& scratch)
       : channels_(channels),
-        // The channels' tables push each other out of the cache, so they take long turns.
         capacity_(channels == 1 ? 2048 : max_capacity),
         split_(with_channels(channels,
                              [](auto count) { return &split_channels<count, std::uint8_t>; })),
@@ -224,7 +146,7 @@ class PixelTally {
   }
 
  private:
-  static constexpr int max_capacity = 32768;
+  static constexpr int max_capacity = BlockCounts::turn_bytes;
   static constexpr std::ptrdiff_t stride = max_capacity + 64;
 
   void split(const std::uint8_t* pixels, int count) {

@@ -45,7 +45,7 @@ class ByteHistogramKernel final : public SimdKernel {
       }
       const auto counts = tally.finish();
       for (int c = 0; c < inputs[0].shape.channels; ++c) {
-        add_to_totals(counts[c], ByteTally::values, output.row<std::uint64_t>(c));
+        add_to_totals(counts[c], byte_values, output.row<std::uint64_t>(c));
       }
     }
   }
@@ -125,7 +125,7 @@ class TileCountsKernel final : public SimdKernel {
       for (int x = 0; x < grid_.tiles_x; ++x, counts += grid_.levels.count()) {
         const Tile tile{inputs[0], band, x * grid_.tile_width, counts};
         if constexpr (sizeof(T) == 1) {
-          if (area >= ByteTally::values) {
+          if (area >= byte_values) {
             tally->start(area);
             count_with(*tally, tile);
             continue;
@@ -185,7 +185,7 @@ class TileCountsKernel final : public SimdKernel {
       tile.counts[value - lowest] += counts[value];
     tile.counts[0] += std::accumulate(counts, counts + lowest, 0U);
     tile.counts[highest - lowest] +=
-        std::accumulate(counts + highest + 1, counts + ByteTally::values, 0U);
+        std::accumulate(counts + highest + 1, counts + byte_values, 0U);
   }
 
   primitives::TileGrid grid_;
