@@ -127,6 +127,30 @@ TEST_P(CpuShortcuts, ChannelsRearrangedUpToTheEndOfARow) {
   }
 }
 
+TEST_P(CpuShortcuts, BilateralInSeveralBlocksOfColumns) {
+  for (const Format& format : {Format{2061, 19}, Format{1030, 12, 3}}) {
+    // At 70, three channels' weights are too many for a table.
+    for (const double sigma_color : {30.0, 70.0}) {
+      SCOPED_TRACE(fmt::format("{} on {}", sigma_color, to_string(format)));
+      check(Bilateral{9, sigma_color, 3, any_border()}, random_frame(format, random_), 2);
+    }
+  }
+}
+
+TEST_P(CpuShortcuts, HistogramsOfLongStreamsThatAreNearlyFlat) {
+  // No block is flat, and nearly every sample goes to one counter, which then carries the most.
+  for (const int common : {0, 63, 64, 191, 255}) {
+    for (const int height : {2, 3, 8, 130}) {
+      const Format format{1023, height};
+      std::vector<double> samples(format.bytes(), common);
+      for (std::size_t i = 0; i < samples.size(); i += 500) samples[i] = random_.between(0, 255);
+      const Frame frame = frame_of(format, samples);
+      EXPECT_TRUE(histogram(frame, {}, {"cpu", 1}) == histogram(frame, {}, {"reference"}))
+          << common << " in " << height << " rows";
+    }
+  }
+}
+
 TEST_P(CpuShortcuts, DerivativesIn16Bits) {
   for (const char* text : {"sobel:dx=1,dtype=s16", "sobel:dy=2,ksize=5,dtype=s16,border=constant",
                            "sobel:dx=1,dy=1,ksize=7,dtype=s16,border=wrap"}) {

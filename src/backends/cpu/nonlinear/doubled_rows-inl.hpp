@@ -16,22 +16,28 @@
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 
-inline constexpr int doubled_columns = 512;
+/// Wider rows spread the cost of starting a pass, until a pass's rows outgrow the first-level
+/// cache.
+template <int Channels>
+inline constexpr int doubled_columns = Channels == 1 && byte_lanes == 64 ? 1024 : 512;
 /// Words before and after each plane, into which a pass over it may stray.
 inline constexpr std::ptrdiff_t doubled_margin = std::ptrdiff_t{4} * word_lanes;
-inline constexpr std::ptrdiff_t plane_lanes = doubled_columns + doubled_margin / 2;
-inline constexpr std::ptrdiff_t plane_words = 2 * plane_lanes;
+template <int Channels>
+inline constexpr std::ptrdiff_t plane_lanes = doubled_columns<Channels> + doubled_margin / 2;
+template <int Channels>
+inline constexpr std::ptrdiff_t plane_words = 2 * plane_lanes<Channels>;
 
 /// Planes in one piece of memory, so that how they share the cache does not vary from run to run.
+template <int Channels>
 class Planes {
  public:
   Planes(Scratch& scratch, std::ptrdiff_t count)
-      : next_(scratch.take<std::int16_t>(count * plane_words + 2 * doubled_margin) +
+      : next_(scratch.take<std::int16_t>(count * plane_words<Channels> + 2 * doubled_margin) +
               doubled_margin) {}
 
   template <class T>
   T* take(std::ptrdiff_t count) {
-    return reinterpret_cast<T*>(std::exchange(next_, next_ + count * plane_words));
+    return reinterpret_cast<T*>(std::exchange(next_, next_ + count * plane_words<Channels>));
   }
 
  private:
@@ -78,7 +84,7 @@ HWY_INLINE void double_pixels(const std::uint8_t* pixels, int count, std::int16_
     PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
       const Bytes doubled =
           hn::TableLookupBytesOr0(hn::BitCast(du8, blocks), hn::Load(du8, shuffles.doubled[c]));
-      hn::Store(hn::BitCast(di16, doubled), di16, planes + c * plane_words + 2 * x);
+      hn::Store(hn::BitCast(di16, doubled), di16, planes + c * plane_words<Channels> + 2 * x);
     }
   }
 }

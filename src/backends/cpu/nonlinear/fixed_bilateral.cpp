@@ -35,32 +35,32 @@ class FixedBilateralKernel final : public SimdKernel {
         centre_weight_(
             primitives::multiply_q15(filter_.range[0], filter_.space[filter_.space.size() / 2])) {
     for (const TapPair& pair : pairs_) weight_rows_ += ring_rows(pair);
-    if constexpr (ByteTable::is_cheap) {
-      if (Channels == 1 || filter_.curve.limit <= 255) {
-        choose_passes<TableRange>();
-        return;
-      }
+#if HWY_TARGET == HWY_AVX3_DL
+    if (Channels == 1 || filter_.curve.limit <= UINT8_MAX) {
+      choose_passes<TableRange>();
+      return;
     }
+#endif
     // Only gray leaves registers for a second vector.
     choose_passes<CurveRange<Channels == 1 ? 2 : 1>>();
   }
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& scratch) const override {
-    Planes planes(scratch, (filter_.window.height + 1) * Channels + 3 + weight_rows_);
+    Planes<Channels> planes(scratch, (filter_.window.height + 1) * Channels + 3 + weight_rows_);
     Block block{.input = inputs[0],
                 .output = output,
                 .rows = rows,
-                .pixels = planes.take<std::uint8_t>(1),
-                .means = planes.take<std::int32_t>(1),
-                .sums = planes.take<std::int32_t>(Channels + 1),
-                .weights = planes.take<std::int16_t>(weight_rows_)};
+                .pixels = planes.template take<std::uint8_t>(1),
+                .means = planes.template take<std::int32_t>(1),
+                .sums = planes.template take<std::int32_t>(Channels + 1),
+                .weights = planes.template take<std::int16_t>(weight_rows_)};
     for (int i = 0; i < filter_.window.height; ++i) {
-      block.window[i] = planes.take<std::int16_t>(Channels);
+      block.window[i] = planes.template take<std::int16_t>(Channels);
     }
     const int reach = 2 * filter_.radius();
     for (; block.left < output.shape.width; block.left += block.width) {
-      block.width = std::min(doubled_columns - reach, output.shape.width - block.left);
+      block.width = std::min(doubled_columns<Channels> - reach, output.shape.width - block.left);
       block.columns = block.width + reach;
       filter_block(block);
     }
@@ -86,7 +86,7 @@ class FixedBilateralKernel final : public SimdKernel {
     std::array<std::int16_t*, 2 * max_radius + 1> window{};
   };
 
-  using Pass = decltype(&PairPass<Channels, true, TableRange>::run);
+  using Pass = decltype(&PairPass<Channels, true, CurveRange<1>>::run);
 
   template <class Range>
   void choose_passes() {
@@ -126,17 +126,18 @@ class FixedBilateralKernel final : public SimdKernel {
     std::int16_t* next_ring = block.weights;
     for (const TapPair& pair : pairs_) {
       const int size = ring_rows(pair);
-      std::int16_t* ring = std::exchange(next_ring, next_ring + size * plane_words);
+      std::int16_t* ring = std::exchange(next_ring, next_ring + size * plane_words<Channels>);
       if (y + pair.high.dy < block.rows.begin) continue;
       const int newest = (y + max_radius) % size;
       const auto earlier = [&](const Tap& tap) {
-        return ring + (newest - tap.dy + (newest < tap.dy ? size : 0)) * plane_words - 2 * tap.dx;
+        return ring + (newest - tap.dy + (newest < tap.dy ? size : 0)) * plane_words<Channels> -
+               2 * tap.dx;
       };
       const PairRows rows{.centre = samples[0],
                           .samples = {ahead(pair.low), ahead(pair.high)},
                           .mirror_samples = {behind(pair.low), behind(pair.high)},
                           .mirror_weights = {earlier(pair.low), earlier(pair.high)},
-                          .weights = ring + newest * plane_words,
+                          .weights = ring + newest * plane_words<Channels>,
                           .sums = block.sums};
       const Pass pass = pair.adjacent() ? adjacent_pass_ : scattered_pass_;
       pass(range_, pair, rows, block.columns, y >= block.rows.begin);
@@ -188,20 +189,21 @@ class FixedBilateralKernel final : public SimdKernel {
   static HWY_INLINE void start_sums(const std::int16_t* centre, int weight, std::int32_t* sums) {
     const Ints weights = hn::Set(di32, weight);
     PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
-      const Words samples = hn::Load(di16, centre + c * plane_words);
+      const Words samples = hn::Load(di16, centre + c * plane_words<Channels>);
       hn::Store(add_pair_products(hn::Zero(di32), hn::BitCast(di16, weights), samples), di32,
-                sums + c * plane_lanes);
+                sums + c * plane_lanes<Channels>);
     }
-    hn::Store(weights, di32, sums + Channels * plane_lanes);
+    hn::Store(weights, di32, sums + Channels * plane_lanes<Channels>);
   }
 
   /// (sum + total / 2) / total, with a byte of each lane for each channel.
   static HWY_INLINE Ints rounded_means(const std::int32_t* sums) {
-    const Ints total = hn::Load(di32, sums + Channels * plane_lanes);
+    const Ints total = hn::Load(di32, sums + Channels * plane_lanes<Channels>);
     const Floats inverse = rough_inverse(hn::ConvertTo(df32, total));
     Ints means = hn::Zero(di32);
     PIXLANE_EACH for (int c = Channels - 1; c >= 0; --c) {
-      const Ints sum = hn::Add(hn::Load(di32, sums + c * plane_lanes), hn::ShiftRight<1>(total));
+      const Ints sum =
+          hn::Add(hn::Load(di32, sums + c * plane_lanes<Channels>), hn::ShiftRight<1>(total));
       // The quotient is off by far less than a half, so rounding it gives its floor or one more.
       const Ints estimate = without_magic(
           hn::MulAdd(hn::ConvertTo(df32, sum), inverse, hn::Set(df32, primitives::rounding_magic)));

@@ -15,48 +15,42 @@ namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 
 /// What the classes below are made from.
 struct RangeSource {
-  explicit RangeSource(const primitives::FixedBilateral& filter)
-      : curve(filter.curve), low(bytes_of(filter, 0)), high(bytes_of(filter, 8)) {}
-
-  static ByteTable bytes_of(const primitives::FixedBilateral& filter, int shift) {
-    std::array<std::uint8_t, 256> bytes{};
-    for (std::size_t i = 0; i < bytes.size(); ++i)
-      bytes[i] = static_cast<std::uint8_t>(filter.range[i] >> shift);
-    return ByteTable(bytes.data());
-  }
-
-  primitives::RangeCurve curve;
-  /// The two bytes of each of the first 256 weights.
-  ByteTable low;
-  ByteTable high;
-};
-
-/// Looks the weights up. Distances saturate at 255, so the curve's limit must be no higher.
-class TableRange {
- public:
-  static constexpr int vectors = 2 * group;
-  static constexpr int delay = 0;
-
-  explicit TableRange(const RangeSource& source) : low_(source.low), high_(source.high) {}
-
-  HWY_INLINE void exchange(Words (&values)[vectors]) const {
-    ByteGroup distances;
-    ByteGroup low;
-    ByteGroup high;
-    PIXLANE_EACH for (int i = 0; i < group; ++i) distances[i] =
-        pack_blocks(values[i], values[group + i]);
-    low_.look_up(distances, low);
-    high_.look_up(distances, high);
-    PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      values[i] = hn::BitCast(di16, hn::InterleaveLower(du8, low[i], high[i]));
-      values[group + i] = hn::BitCast(di16, hn::InterleaveUpper(du8, low[i], high[i]));
+  explicit RangeSource(const primitives::FixedBilateral& filter) : curve(filter.curve) {
+    for (std::size_t i = 0; i < low.size(); ++i) {
+      low[i] = static_cast<std::uint8_t>(filter.range[i]);
+      high[i] = static_cast<std::uint8_t>(filter.range[i] >> 8);
     }
   }
 
- private:
-  const ByteTable& low_;
-  const ByteTable& high_;
+  /// The two bytes of each of the first 256 weights.
+  alignas(64) std::array<std::uint8_t, 256> low{};
+  alignas(64) std::array<std::uint8_t, 256> high{};
+  primitives::RangeCurve curve;
 };
+
+#if HWY_TARGET == HWY_AVX3_DL
+/// Looks the weights up. Distances saturate at 255, so any above must weigh the same.
+class TableRange {
+ public:
+  static constexpr int vectors = 2;
+  static constexpr int delay = 0;
+
+  HWY_INLINE explicit TableRange(const RangeSource& source)
+      : low_(source.low.data()), high_(source.high.data()) {}
+
+  HWY_INLINE void exchange(Words (&values)[vectors]) const {
+    const Bytes distances = pack_blocks(values[0], values[1]);
+    const Bytes low = low_.look_up(distances);
+    const Bytes high = high_.look_up(distances);
+    values[0] = hn::BitCast(di16, hn::InterleaveLower(du8, low, high));
+    values[1] = hn::BitCast(di16, hn::InterleaveUpper(du8, low, high));
+  }
+
+ private:
+  HeldTable low_;
+  HeldTable high_;
+};
+#endif
 
 /// Evaluates the curve. That is one long chain, so it is cut into three stages, which work on
 /// successive vectors side by side.

@@ -80,6 +80,10 @@ class PairPass {
     const PairRows rows = pair_rows;  // A copy, which no store can be thought to change.
     Range range(source);
     const Words space = hn::OddEven(hn::Set(di16, pair.high.space), hn::Set(di16, pair.low.space));
+    // Only taps in the centre's own row need this pass's weights for their mirror images.
+    if constexpr (delay == 0) {
+      if (add && pair.low.dy > 0) return weigh_and_add(range, space, rows, columns);
+    }
     std::ptrdiff_t x = -delay;
     for (const int end = add ? std::min(lag, columns) : columns; x < end; x += step) {
       weigh(range, space, rows, x);
@@ -94,6 +98,8 @@ class PairPass {
   }
 
  private:
+  using Samples = Words[Channels];
+
   static constexpr int step = Range::vectors * float_lanes;
   static constexpr int delay = Range::delay * step;
   /// Of adding behind weighing. A load stalls if it spans two recent stores.
@@ -111,12 +117,17 @@ class PairPass {
     return load(source, at);
   }
 
-  static HWY_INLINE Words distance(const PairRows& rows, std::ptrdiff_t x) {
+  static HWY_INLINE void load_samples(const PairRows& rows, std::ptrdiff_t x, Samples& samples) {
+    PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
+      samples[c] = load(rows.samples, c * plane_words<Channels> + 2 * x);
+    }
+  }
+
+  static HWY_INLINE Words distance(const PairRows& rows, std::ptrdiff_t x, const Samples& samples) {
     Words sum = hn::Zero(di16);
     PIXLANE_EACH for (int c = 0; c < Channels; ++c) {
-      const std::ptrdiff_t at = c * plane_words + 2 * x;
-      sum =
-          hn::Add(sum, hn::Abs(hn::Sub(load(rows.samples, at), hn::Load(di16, rows.centre + at))));
+      const Words centre = hn::Load(di16, rows.centre + c * plane_words<Channels> + 2 * x);
+      sum = hn::Add(sum, hn::Abs(hn::Sub(samples[c], centre)));
     }
     return sum;
   }
@@ -124,7 +135,9 @@ class PairPass {
   static HWY_INLINE void weigh(Range& range, Words space, const PairRows& rows, std::ptrdiff_t x) {
     Words values[Range::vectors];
     PIXLANE_EACH for (std::ptrdiff_t i = 0; i < Range::vectors; ++i) {
-      values[i] = distance(rows, x + delay + i * float_lanes);
+      Samples samples;
+      load_samples(rows, x + delay + i * float_lanes, samples);
+      values[i] = distance(rows, x + delay + i * float_lanes, samples);
     }
     range.exchange(values);
     PIXLANE_EACH for (std::ptrdiff_t i = 0; i < Range::vectors; ++i) {
@@ -132,17 +145,44 @@ class PairPass {
     }
   }
 
+  /// Samples and weights go straight from the one step to the other.
+  static HWY_INLINE void weigh_and_add(Range& range, Words space, const PairRows& rows,
+                                       int columns) {
+    for (std::ptrdiff_t first = 0; first < columns; first += step) {
+      Samples samples[Range::vectors];
+      Words values[Range::vectors];
+      PIXLANE_EACH for (std::ptrdiff_t i = 0; i < Range::vectors; ++i) {
+        load_samples(rows, first + i * float_lanes, samples[i]);
+        PIXLANE_EACH for (Words& channel : samples[i]) channel = in_register(channel);
+        values[i] = distance(rows, first + i * float_lanes, samples[i]);
+      }
+      range.exchange(values);
+      PIXLANE_EACH for (std::ptrdiff_t i = 0; i < Range::vectors; ++i) {
+        const std::ptrdiff_t x = first + i * float_lanes;
+        const Words weights = hn::MulFixedPoint15(values[i], space);
+        add_taps(rows, x, weights, samples[i]);
+        hn::Store(weights, di16, rows.weights + 2 * x);
+      }
+    }
+  }
+
   static HWY_INLINE void add_taps(const PairRows& rows, std::ptrdiff_t x) {
-    const Words weights = in_register(hn::Load(di16, rows.weights + 2 * x));
+    Samples samples;
+    load_samples(rows, x, samples);
+    add_taps(rows, x, in_register(hn::Load(di16, rows.weights + 2 * x)), samples);
+  }
+
+  static HWY_INLINE void add_taps(const PairRows& rows, std::ptrdiff_t x, Words weights,
+                                  const Samples& samples) {
     const Words mirror_weights = in_register(load_mirrored(rows.mirror_weights, 2 * x));
     const Words ones = hn::Set(di16, 1);
     PIXLANE_EACH for (int c = 0; c <= Channels; ++c) {
-      const std::ptrdiff_t at = c * plane_words + 2 * x;
-      std::int32_t* sums = rows.sums + c * plane_lanes + x;
+      const std::ptrdiff_t at = c * plane_words<Channels> + 2 * x;
+      std::int32_t* sums = rows.sums + c * plane_lanes<Channels> + x;
       Ints sum = hn::Load(di32, sums);
-      sum = add_pair_products(sum, weights, c < Channels ? load(rows.samples, at) : ones);
       sum = add_pair_products(sum, mirror_weights,
                               c < Channels ? load_mirrored(rows.mirror_samples, at) : ones);
+      sum = add_pair_products(sum, weights, c < Channels ? samples[c] : ones);
       hn::Store(sum, di32, sums);
     }
   }

@@ -21,12 +21,34 @@ inline constexpr int group = byte_lanes == 64 ? 2 : 4;
 inline constexpr int group_bytes = group * byte_lanes;
 using ByteGroup = Bytes[group];
 
+#if HWY_TARGET == HWY_AVX3_DL
+/// 256 bytes in registers, which two shuffles look up.
+class HeldTable {
+ public:
+  /// `entries` is aligned.
+  HWY_INLINE explicit HeldTable(const std::uint8_t* entries) {
+    PIXLANE_EACH for (std::ptrdiff_t i = 0; i < 4; ++i) {
+      parts_[i] = hn::Load(du8, entries + i * byte_lanes);
+    }
+  }
+
+  HWY_INLINE Bytes look_up(Bytes index) const {
+    // Each shuffle replaces the indices of its half, and leaves the other bytes alone.
+    const __mmask64 upper = _mm512_movepi8_mask(index.raw);
+    const __m512i partly =
+        _mm512_mask2_permutex2var_epi8(parts_[2].raw, index.raw, upper, parts_[3].raw);
+    return Bytes{
+        _mm512_mask2_permutex2var_epi8(parts_[0].raw, partly, _knot_mask64(upper), parts_[1].raw)};
+  }
+
+ private:
+  Bytes parts_[4];
+};
+#endif
+
 /// 256 bytes that are looked up with shuffles, which is several times faster than gathering.
 class ByteTable {
  public:
-  /// Whether a lookup costs only a few instructions.
-  static constexpr bool is_cheap = HWY_TARGET == HWY_AVX3_DL;
-
   explicit ByteTable(const std::uint8_t* entries) {
     for (int i = 0; i < size; ++i) {
       bytes_[i] = entries[i] ^ (by_steps && i % half < half - chunk ? entries[i + chunk] : 0);
@@ -35,14 +57,8 @@ class ByteTable {
 
   HWY_INLINE void look_up(const ByteGroup& index, ByteGroup& found) const {
 #if HWY_TARGET == HWY_AVX3_DL
-    PIXLANE_EACH for (int i = 0; i < group; ++i) {
-      found[i].raw = _mm512_permutexvar_epi8(index[i].raw, hn::Load(du8, bytes_.data()).raw);
-      PIXLANE_EACH for (int first = byte_lanes; first < size; first += byte_lanes) {
-        const auto reaches = hn::Gt(index[i], hn::Set(du8, first - 1));
-        found[i].raw = _mm512_mask_permutexvar_epi8(found[i].raw, reaches.raw, index[i].raw,
-                                                    hn::Load(du8, &bytes_[first]).raw);
-      }
-    }
+    const HeldTable table(bytes_.data());
+    PIXLANE_EACH for (int i = 0; i < group; ++i) found[i] = table.look_up(index[i]);
 #else
     ByteGroup flipped;
     PIXLANE_EACH for (int i = 0; i < group; ++i) {
