@@ -55,6 +55,16 @@ HWY_INLINE void prefetch(const std::byte* first) {
   for (std::size_t i = 0; i < Bytes; i += cache_line_bytes) __builtin_prefetch(first + i);
 }
 
+/// Whether the processor fetches a plain walk through memory best when left alone. An EPYC does,
+/// and a Xeon does not.
+HWY_INLINE bool foresees_streams() {
+#if HWY_ARCH_X86
+  return __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 /// The samples of a row of `T` from `x` on, widened.
 template <class T>
 HWY_INLINE Ints load_integers(const std::byte* row, int x) {
@@ -70,6 +80,15 @@ HWY_INLINE V in_register(V vector) {
   asm volatile("" : "+v"(vector.raw));
 #endif
   return vector;
+}
+
+/// Rounds values that fit an int32, without Highway's repair of the others.
+HWY_INLINE Ints nearest(Floats values) {
+#if HWY_ARCH_X86
+  return Ints{PIXLANE_X86(cvtps_epi32)(values.raw)};
+#else
+  return hn::NearestInt(values);
+#endif
 }
 
 /// Each lane of `sum` gains the products of the two words of `a` and `b` that lie in it.

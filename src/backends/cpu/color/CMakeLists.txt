@@ -1,1 +1,1 @@
-target_sources(pixlane PRIVATE color_loops.cpp median_kernel.cpp mix_kernels.cpp)
+target_sources(pixlane PRIVATE mix_kernels.cpp mix_loops.cpp)

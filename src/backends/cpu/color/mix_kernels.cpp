@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/cpu/color/color_loops.hpp"
+#include "backends/cpu/color/mix_loops.hpp"
 #include "backends/cpu/linear/linear.hpp"
 #include "backends/cpu/linear/rows.hpp"
 
@@ -20,9 +20,9 @@ const std::byte* mixed_row(const Mix& mix, std::span<const HostPlane> inputs, in
 }
 
 /// The usual layouts of 8-bit video, in one loop that keeps its floats in registers.
-class ByteMixKernel final : public linear::LoopKernel<ColorLoops> {
+class ByteMixKernel final : public linear::LoopKernel<MixLoops> {
  public:
-  ByteMixKernel(const Mix& mix, ColorLoops::ByteMix loop, const ColorLoops& loops)
+  ByteMixKernel(const Mix& mix, MixLoops::ByteMix loop, const MixLoops& loops)
       : LoopKernel(loops), mix_(mix), loop_(loop) {
     if (!mix.gathers || mix.step_y == 2) return;
     // The loop sums two rows. The same row twice at half the weight gives the same bits.
@@ -32,10 +32,10 @@ class ByteMixKernel final : public linear::LoopKernel<ColorLoops> {
   }
 
   /// Null unless one suits the node.
-  static ColorLoops::ByteMix loop_for(const Node& node, const Mix& mix, const ColorLoops& loops) {
+  static MixLoops::ByteMix loop_for(const Node& node, const Mix& mix, const MixLoops& loops) {
     const Shape& input = node.input_shapes[0];
     if (input.type != SampleType::u8 || node.shape.type != SampleType::u8 ||
-        mix.levels.count() != 256 || node.shape.width < max_vector_bytes ||
+        mix.levels.count() != 256 || node.shape.width < linear::max_vector_bytes ||
         input.width % mix.step_x != 0 || !fits_integers(mix)) {
       return nullptr;
     }
@@ -80,13 +80,13 @@ class ByteMixKernel final : public linear::LoopKernel<ColorLoops> {
   }
 
   Mix mix_;
-  ColorLoops::ByteMix loop_;
+  MixLoops::ByteMix loop_;
 };
 
 /// Any Mix, by way of a row of floats for each source.
-class FloatMixKernel final : public linear::LoopKernel<ColorLoops> {
+class FloatMixKernel final : public linear::LoopKernel<MixLoops> {
  public:
-  FloatMixKernel(const Mix& mix, const ColorLoops& loops)
+  FloatMixKernel(const Mix& mix, const MixLoops& loops)
       : LoopKernel(loops),
         mix_(mix),
         floats_(*linear::float_loops()),
@@ -172,7 +172,7 @@ class FloatMixKernel final : public linear::LoopKernel<ColorLoops> {
 
 std::unique_ptr<HostKernel> make_mix_kernel(const Node& node) {
   using namespace color;
-  const ColorLoops* loops = color_loops();
+  const MixLoops* loops = mix_loops();
   const auto* mix = node.as<Mix>();
   if (loops == nullptr || mix == nullptr || (mix->gathers && mix->step_x != 2)) return nullptr;
   if (const auto loop = ByteMixKernel::loop_for(node, *mix, *loops)) {

@@ -17,6 +17,9 @@ namespace pixlane::cpu::linear {
 /// `count` is less, and touches nothing beyond `count` otherwise.
 inline constexpr int max_block = 256;
 
+/// The bytes in the widest vector of any target.
+inline constexpr int max_vector_bytes = 64;
+
 /// Where a loop puts the block that is due at `next`. The last one moves back to end with the row,
 /// so a loop's output may not be its input.
 constexpr int block_start(int next, int block, int count) {

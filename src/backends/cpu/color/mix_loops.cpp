@@ -1,19 +1,13 @@
 #include "backends/cpu/targets.hpp"
 
-#include <limits>
-#include <type_traits>
-
-#include "backends/cpu/color/color_loops.hpp"
+#include "backends/cpu/color/mix_loops.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/cpu/color/color_loops.cpp"
+#define HWY_TARGET_INCLUDE "backends/cpu/color/mix_loops.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 #include "backends/cpu/pixels-inl.hpp"
-
-#define PIXLANE_NETWORK_FUNCTION HWY_INLINE
-#define PIXLANE_NETWORK_UNROLL _Pragma("GCC unroll 16")
 
 HWY_BEFORE_NAMESPACE();
 namespace pixlane::cpu::color::HWY_NAMESPACE {
@@ -24,70 +18,7 @@ using namespace cpu::HWY_NAMESPACE;
 using linear::block_start;
 using primitives::Mix;
 
-static_assert(lanes<std::uint8_t> <= max_vector_bytes);
-
-template <class V>
-HWY_INLINE V lesser(V a, V b) {
-  return hn::Min(a, b);
-}
-
-template <class V>
-HWY_INLINE V greater(V a, V b) {
-  return hn::Max(a, b);
-}
-
-#include "backends/portable/median_network.inc"
-
-/// The windows of one vector of samples in each row.
-template <class T>
-struct MedianColumn {
-  const MedianRows& rows;
-  std::ptrdiff_t channels;
-  std::ptrdiff_t x;
-
-  HWY_INLINE Vector<T> load(int row, int tap) const {
-    const T* first = reinterpret_cast<const T*>(rows.taps[row]) + x;
-    if (tap == 0) __builtin_prefetch(reinterpret_cast<const std::byte*>(first) + rows.input_lead);
-    const Vector<T> samples = in_register(hn::LoadU(hn::ScalableTag<T>(), first + tap * channels));
-    if constexpr (std::is_floating_point_v<T>) {
-      const Floats infinity = hn::Set(df32, std::numeric_limits<float>::infinity());
-      // Given a NaN, x86's minimum is its second operand.
-      if (HWY_ARCH_X86) return hn::Min(samples, infinity);
-      return hn::IfThenElse(hn::Eq(samples, samples), samples, infinity);
-    }
-    return samples;
-  }
-
-  HWY_INLINE void store(int row, Vector<T> medians) const {
-    T* first = reinterpret_cast<T*>(rows.out[row]) + x;
-    __builtin_prefetch(reinterpret_cast<const std::byte*>(first) + rows.output_lead);
-    hn::StoreU(medians, hn::ScalableTag<T>(), first);
-  }
-};
-
-template <class T, int Side>
-void medians(const MedianRows& rows, int count) {
-  // A short first step leaves the later stores aligned.
-  const auto misalignment =
-      static_cast<int>(reinterpret_cast<std::uintptr_t>(rows.out[0]) / sizeof(T) % lanes<T>);
-  for (int next = -misalignment; next < count; next += lanes<T>) {
-    const MedianColumn<T> column{rows, rows.channels,
-                                 block_start(std::max(next, 0), lanes<T>, count)};
-    find_medians<Side, Vector<T>>(column, rows.rows);
-  }
-}
-
-template <class T>
-ColorLoops::Medians medians_for_side(int side) {
-  return side == 3 ? medians<T, 3> : medians<T, 5>;
-}
-
-ColorLoops::Medians medians_for(SampleType type, int side) {
-  if (type == SampleType::u8) return medians_for_side<std::uint8_t>(side);
-  if (type == SampleType::u16) return medians_for_side<std::uint16_t>(side);
-  if (type == SampleType::s16) return medians_for_side<std::int16_t>(side);
-  return medians_for_side<float>(side);
-}
+static_assert(lanes<std::uint8_t> <= linear::max_vector_bytes);
 
 /// The weights and the offset of one channel of a Mix.
 class ChannelWeights {
@@ -106,15 +37,6 @@ class ChannelWeights {
   Floats weights_[3];
   Floats offset_;
 };
-
-/// Skips Highway's repair of values beyond an int32.
-HWY_INLINE Ints nearest(Floats values) {
-#if HWY_ARCH_X86
-  return Ints{PIXLANE_X86(cvtps_epi32)(values.raw)};
-#else
-  return hn::NearestInt(values);
-#endif
-}
 
 /// Each output channel of two vectors of sources, joined block by block.
 template <int Out>
@@ -264,13 +186,13 @@ void encode_blocks(std::array<const std::byte*, 3> rows, const Mix& mix, int cou
 }
 
 template <int In>
-ColorLoops::ByteMix encode_from(int channels, bool gathers) {
+MixLoops::ByteMix encode_from(int channels, bool gathers) {
   if (channels == 1) return gathers ? encode_blocks<In, 1> : encode_pixels<In, 1>;
   if (channels == 2) return gathers ? encode_blocks<In, 2> : nullptr;
   return gathers ? nullptr : encode_pixels<In, 3>;
 }
 
-ColorLoops::ByteMix encode_for(int input_channels, int output_channels, bool gathers) {
+MixLoops::ByteMix encode_for(int input_channels, int output_channels, bool gathers) {
   return (input_channels == 3 ? encode_from<3> : encode_from<4>)(output_channels, gathers);
 }
 
@@ -300,14 +222,14 @@ void weigh(std::array<float*, 3> sources, const Mix& mix, int channel, int count
   }
 }
 
-const ColorLoops* target_color_loops() {
-  static constexpr ColorLoops loops{HWY_TARGET, medians_for, decode<true>, decode<false>,
-                                    encode_for, repeat,      add_pairs,    weigh};
+const MixLoops* target_mix_loops() {
+  static constexpr MixLoops loops{HWY_TARGET, decode<true>, decode<false>, encode_for,
+                                  repeat,     add_pairs,    weigh};
   return &loops;
 }
 
 #else
-const ColorLoops* target_color_loops() { return nullptr; }
+const MixLoops* target_mix_loops() { return nullptr; }
 #endif
 }  // namespace
 }  // namespace pixlane::cpu::color::HWY_NAMESPACE
@@ -316,9 +238,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pixlane::cpu::color {
 
-HWY_EXPORT(target_color_loops);
+HWY_EXPORT(target_mix_loops);
 
-const ColorLoops* color_loops() { return HWY_DYNAMIC_DISPATCH(target_color_loops)(); }
+const MixLoops* mix_loops() { return HWY_DYNAMIC_DISPATCH(target_mix_loops)(); }
 
 }  // namespace pixlane::cpu::color
 #endif

@@ -1,4 +1,4 @@
-// The SIMD loops of WindowMedian and Mix. They keep to the rules in linear/loops.hpp.
+// The SIMD loops of Mix. They keep to the rules in linear/loops.hpp.
 #pragma once
 
 #include <array>
@@ -9,33 +9,12 @@
 
 namespace pixlane::cpu::color {
 
-/// The bytes in the widest vector of any target.
-inline constexpr int max_vector_bytes = 64;
-
-/// The windows of a few output rows.
-struct MedianRows {
-  static constexpr int max_rows = 8;
-  static constexpr int max_side = 5;
-
-  int rows = 0;  ///< Even.
-  int channels = 1;
-  /// The bytes from each sample to the one that the loop prefetches when it gets there.
-  std::ptrdiff_t input_lead = 0;
-  std::ptrdiff_t output_lead = 0;
-  std::array<const std::byte*, max_rows + max_side - 1> taps{};  ///< Each row's first.
-  std::array<std::byte*, max_rows> out{};
-};
-
-struct ColorLoops {
-  /// Makes `count` samples, or one vector if that is more.
-  using Medians = void (*)(const MedianRows& rows, int count);
+struct MixLoops {
   /// Makes `count` pixels of a Mix from u8 to all of u8. `count` is at least `max_vector_bytes`.
   using ByteMix = void (*)(std::array<const std::byte*, 3> rows, const primitives::Mix& mix,
                            int count, std::byte* out);
 
   std::int64_t target;
-
-  Medians (*medians)(SampleType type, int side);
 
   /// To three channels, from an even number of pixels whose chroma is in one row or in two.
   ByteMix decode_semiplanar;
@@ -55,6 +34,6 @@ struct ColorLoops {
 };
 
 /// The loops of the current SIMD target, or null where there is none.
-const ColorLoops* color_loops();
+const MixLoops* mix_loops();
 
 }  // namespace pixlane::cpu::color

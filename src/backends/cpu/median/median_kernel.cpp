@@ -1,19 +1,21 @@
 #include <vector>
 
-#include "backends/cpu/color/color_loops.hpp"
 #include "backends/cpu/linear/linear.hpp"
 #include "backends/cpu/linear/rows.hpp"
+#include "backends/cpu/median/median_loops.hpp"
 #include "core/border.hpp"
 
 namespace pixlane::cpu {
-namespace color {
+namespace median {
 namespace {
+
+using linear::max_vector_bytes;
 
 /// The loop reads the input where it lies, except for the windows that pass the left or right edge.
 /// Their samples are gathered in a patch, and the loop runs on that too.
-class MedianKernel final : public linear::LoopKernel<ColorLoops> {
+class MedianKernel final : public linear::LoopKernel<MedianLoops> {
  public:
-  MedianKernel(const Node& node, const ColorLoops& loops)
+  MedianKernel(const Node& node, const MedianLoops& loops)
       : LoopKernel(loops),
         window_(node.as<primitives::WindowMedian>()->window),
         shape_(node.shape),
@@ -116,18 +118,18 @@ class MedianKernel final : public linear::LoopKernel<ColorLoops> {
 
   primitives::Window window_;
   Shape shape_;
-  ColorLoops::Medians loop_;
+  MedianLoops::Medians loop_;
   int inner_samples_;
   std::vector<int> sources_;  ///< Of a row of the patch. Negative for the constant border.
   std::vector<Result> results_;
 };
 
 }  // namespace
-}  // namespace color
+}  // namespace median
 
 std::unique_ptr<HostKernel> make_median_kernel(const Node& node) {
-  using namespace color;
-  const ColorLoops* loops = color_loops();
+  using namespace median;
+  const MedianLoops* loops = median_loops();
   if (loops == nullptr || node.as<primitives::WindowMedian>() == nullptr) return nullptr;
   return std::make_unique<MedianKernel>(node, *loops);
 }
