@@ -6,7 +6,6 @@
 
 #include "backends/cpu/extended_row.hpp"
 #include "backends/cpu/linear/linear.hpp"
-#include "core/border.hpp"
 #include "core/integer_math.hpp"
 
 namespace pixlane::cpu::linear {
@@ -14,29 +13,19 @@ namespace {
 
 using primitives::FixedDense;
 
-/// A tile's corner and channel.
-struct TilePlace {
-  int left;
-  int top;
-  int channel;
-};
-
 /// How a window divides a frame into tiles.
 struct FourierTiling {
   explicit FourierTiling(const primitives::Window& window)
       : side(std::max(window.width, window.height) <= 63 ? 128 : 256),
-        across(side - window.width + 1),
+        across((side - window.width + 1) & -FourierLoops::most_lanes),
         down(side - window.height + 1),
         taps(1.0 * window.width * window.height) {}
 
   bool pays(const Shape& output, int rows, const FourierLoops& loops) const {
-    // What the direct loop does in the time that one sample of a tile takes.
-    constexpr double taps_a_sample = 170;
     if (std::min(across, down) < side / 8) return false;
     const double tiles = round_up(divide_up(output.width, across) * output.channels, 2) * 1.0 *
                          divide_up(rows, down);
-    return tiles * side * side * taps_a_sample * loops.handicap <
-           taps * output.row_samples() * rows;
+    return tiles * side * side * loops.taps_a_sample < taps * output.row_samples() * rows;
   }
 
   int side;
@@ -59,14 +48,15 @@ class FourierDenseKernel final : public HostKernel {
       const double angle = -2 * std::numbers::pi * k / tile_.side;
       tile_.roots.push_back({std::cos(angle), std::sin(angle)});
     }
-    Scratch scratch;
-    const FourierLoops::Pair weights = take_pair(scratch);
-    for (std::int32_t* part : weights) std::fill_n(part, tile_.side * tile_.pitch(), 0);
+    const std::ptrdiff_t side = tile_.side;
+    std::vector<std::int16_t> weights(2 * side * side);
     for (int j = 0; j < filter.window.height; ++j) {
       std::copy_n(&filter.weights[j * filter.window.width], filter.window.width,
-                  weights[0] + j * tile_.pitch());
+                  &weights[j * side]);
     }
-    loops.make_spectrum(tile_, weights, scratch.take<double>(tile_.line_size()), spectrum());
+    Scratch scratch;
+    loops.make_spectrum(tile_, {{&weights[0], &weights[side * side]}, side},
+                        scratch.take<double>(tile_.line_size()), spectrum());
   }
 
   std::string variant() const override { return direct_->variant() + "-fourier"; }
@@ -80,76 +70,107 @@ class FourierDenseKernel final : public HostKernel {
       rows.end -= rest;
     }
     if (rows.empty()) return;
-    const FourierLoops::Pair pair = take_pair(scratch);
-    auto* const line = scratch.take<double>(tile_.line_size());
-    auto* const plane = scratch.take<double>(tile_.plane_size());
-    auto* const sources = scratch.take<int>(tile_.side);
-    const int channels = output.shape.channels;
-    const int count = divide_up(output.shape.width, tiling_.across) * channels;
+    const Shape& shape = output.shape;
+    const int most_columns = run_tiles * tiling_.across;
+    const Workspace work(*this, shape.channels, scratch);
     for (int top = rows.begin; top < rows.end; top += tiling_.down) {
-      const int height = std::min(tiling_.down, rows.end - top);
-      for (int first = 0; first < count; first += 2) {
-        const auto place = [&](int part) {
-          const int index = std::min(first + part, count - 1);
-          return TilePlace{index / channels * tiling_.across, top, index % channels};
-        };
-        for (int part = 0; part < 2; ++part)
-          read_tile(inputs[0], place(part), height, sources, pair[part]);
-        loops_.correlate(tile_, filter_, spectrum(), pair, line, plane);
-        for (int part = 0; part < 2; ++part) write_tile(pair[part], place(part), height, output);
+      const RowRange band{top, std::min(top + tiling_.down, rows.end)};
+      for (int left = 0; left < shape.width; left += most_columns) {
+        const int width = std::min(most_columns, shape.width - left);
+        const int tiles = divide_up(width, tiling_.across);
+        read_run(inputs[0], left, tiles, band, work);
+        correlate_run(tiles, shape.channels, work);
+        write_run(work, left, width, band, output);
       }
     }
   }
 
  private:
+  /// Tiles side by side that are split into channels at once. Even, so that each has a partner.
+  static constexpr int run_tiles = 4;
+
+  /// A run of tiles, with a plane for each channel.
+  struct Workspace {
+    Workspace(const FourierDenseKernel& kernel, int channels, Scratch& scratch)
+        // The padding spreads a column over the cache's sets.
+        : pitch(run_tiles * kernel.tile_.side + cache_line_bytes),
+          plane_bytes(pitch * kernel.tile_.side),
+          pixels(scratch.take<std::uint8_t>(pitch * channels)),
+          in(scratch.take<std::uint8_t>(plane_bytes * channels)),
+          out(scratch.take<std::uint8_t>(plane_bytes * channels)),
+          line(scratch.take<double>(kernel.tile_.line_size())),
+          plane(scratch.take<double>(kernel.tile_.plane_size())) {}
+
+    /// Row `y` of each plane of `in` or `out`.
+    template <class Byte>
+    std::array<Byte*, 4> rows(std::uint8_t* planes, int y, int channels) const {
+      std::array<Byte*, 4> found{};
+      for (int c = 0; c < channels; ++c)
+        found[c] = reinterpret_cast<Byte*>(planes + c * plane_bytes + y * pitch);
+      return found;
+    }
+
+    std::ptrdiff_t pitch;
+    std::ptrdiff_t plane_bytes;
+    std::uint8_t* pixels;  ///< One interleaved row.
+    std::uint8_t* in;
+    std::uint8_t* out;
+    double* line;
+    double* plane;
+  };
+
   double* spectrum() const { return reinterpret_cast<double*>(spectrum_.get()); }
 
-  FourierLoops::Pair take_pair(Scratch& scratch) const {
-    const int size = tile_.side * tile_.pitch();
-    return {scratch.take<std::int32_t>(size), scratch.take<std::int32_t>(size)};
-  }
-
-  void read_tile(const HostPlane& input, TilePlace place, int height, int* sources,
-                 std::int32_t* tile) const {
+  /// Leaves the rest of the tiles as they were: any bytes will do where no output's window lies.
+  void read_run(const HostPlane& input, int left, int tiles, RowRange band,
+                const Workspace& work) const {
     const primitives::Window& window = filter_.window;
-    const int side = tile_.side;
     const int channels = input.shape.channels;
-    const int left = place.left - window.anchor_x;
-    for (int x = 0; x < side; ++x)
-      sources[x] =
-          border_index(left + x, input.shape.width, window.border) * channels + place.channel;
-    const bool is_a_run = channels == 1 && left >= 0 && left + side <= input.shape.width;
-    for (int y = 0; y < side; ++y, tile += tile_.pitch()) {
-      const auto* row =
-          y < height + window.height - 1
-              ? bordered_row<std::uint8_t>(input, window, place.top - window.anchor_y + y)
-              : nullptr;
-      if (row == nullptr) {
-        std::fill_n(tile, side, window.fill);
-      } else if (is_a_run) {
-        std::copy_n(row + left, side, tile);
-      } else {
-        for (int x = 0; x < side; ++x) tile[x] = sources[x] >= 0 ? row[sources[x]] : window.fill;
-      }
+    const int first = left - window.anchor_x;
+    const int count = (tiles - 1) * tiling_.across + tile_.side;
+    const auto split = channels_.for_pixel(SampleType::u8, channels).split;
+    for (int y = 0; y < band.size() + window.height - 1; ++y) {
+      const auto* row = bordered_row<std::uint8_t>(input, window, band.begin - window.anchor_y + y);
+      copy_extended(row, input.shape, window, first, first + count,
+                    channels == 1 ? work.in + y * work.pitch : work.pixels);
+      if (channels == 1) continue;
+      split(reinterpret_cast<const std::byte*>(work.pixels), count,
+            work.rows<std::byte>(work.in, y, channels));
     }
   }
 
-  void write_tile(const std::int32_t* tile, TilePlace place, int height,
-                  const HostPlane& output) const {
+  void correlate_run(int tiles, int channels, const Workspace& work) const {
+    const int count = tiles * channels;
+    const auto corner = [&](int index) {
+      return index % channels * work.plane_bytes + index / channels * tiling_.across;
+    };
+    for (int index = 0; index < count; index += 2) {
+      const std::ptrdiff_t first = corner(index);
+      const std::ptrdiff_t second = corner(std::min(index + 1, count - 1));
+      loops_.correlate(tile_, filter_, spectrum(),
+                       {{work.in + first, work.in + second}, work.pitch},
+                       {{work.out + first, work.out + second}, work.pitch}, tiling_.across,
+                       work.line, work.plane);
+    }
+  }
+
+  void write_run(const Workspace& work, int left, int width, RowRange band,
+                 const HostPlane& output) const {
     const int channels = output.shape.channels;
-    const int width = std::min(tiling_.across, output.shape.width - place.left);
-    for (int y = 0; y < height; ++y, tile += tile_.pitch()) {
-      auto* row = output.row<std::uint8_t>(place.top + y) + place.left * channels + place.channel;
-      if (channels == 1) {
-        std::copy_n(tile, width, row);
-        continue;
+    const auto merge = channels_.for_pixel(SampleType::u8, channels).merge;
+    for (int y = 0; y < band.size(); ++y) {
+      if (channels > 1) {
+        merge(work.rows<const std::byte>(work.out, y, channels), width,
+              reinterpret_cast<std::byte*>(work.pixels));
       }
-      for (int x = 0; x < width; ++x) row[x * channels] = static_cast<std::uint8_t>(tile[x]);
+      std::copy_n(channels == 1 ? work.out + y * work.pitch : work.pixels, width * channels,
+                  output.row<std::uint8_t>(band.begin + y) + std::ptrdiff_t{left} * channels);
     }
   }
 
   const FixedDense& filter_;
   const FourierLoops& loops_;
+  const ChannelLoops& channels_ = *channel_loops();
   std::unique_ptr<HostKernel> direct_;
   FourierTiling tiling_;
   FourierTile tile_;

@@ -17,10 +17,14 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr hn::CappedTag<double, FourierLoops::most_lanes> df64;
+constexpr hn::ScalableTag<double> df64;
 constexpr int double_lanes = hn::MaxLanes(df64);
+static_assert(double_lanes <= FourierLoops::most_lanes);
 /// A point is a vector of real parts and one of imaginary parts. A line is `side` points.
 constexpr int point = 2 * double_lanes;
+
+constexpr hn::Rebind<std::int32_t, decltype(df64)> ints;
+constexpr hn::Rebind<std::uint8_t, decltype(df64)> bytes;
 
 using Doubles = hn::Vec<decltype(df64)>;
 
@@ -58,30 +62,35 @@ HWY_INLINE Complex times_conjugate(Complex a, Complex b) {
   return {hn::MulAdd(a.im, b.im, a.re * b.re), hn::NegMulAdd(a.re, b.im, a.im * b.re)};
 }
 
+template <bool IsInverse>
+HWY_INLINE void transform_four(Complex (&parts)[4]) {
+  const Complex even_sum = plus(parts[0], parts[2]);
+  const Complex even_gap = minus(parts[0], parts[2]);
+  const Complex odd_sum = plus(parts[1], parts[3]);
+  const Complex odd_gap = minus(parts[1], parts[3]);
+  parts[0] = plus(even_sum, odd_sum);
+  parts[2] = minus(even_sum, odd_sum);
+  parts[IsInverse ? 3 : 1] = minus_i_times(even_gap, odd_gap);
+  parts[IsInverse ? 1 : 3] = plus_i_times(even_gap, odd_gap);
+}
+
 /// One radix-4 level, on groups of 4 * `quarter` points. The last level's roots are all 1.
 template <bool IsInverse, bool HasRoots>
 HWY_INLINE void quarter_level(const FourierTile& tile, double* line, int quarter) {
   const int step = quarter * point;
   const int turn = tile.side / (4 * quarter);
-  const std::array<double, 2>* const roots = tile.roots.data();
-  for (double* group = line; group < line + tile.side * point; group += 4 * step) {
-    for (int k = 0; k < quarter; ++k) {
-      double* const at = group + k * point;
+  double* const end = line + tile.side * point;
+  for (int k = 0; k < quarter; ++k) {
+    const auto root = [&](int n) HWY_ATTR { return broadcast(tile.roots[n * k * turn]); };
+    const Complex roots[3] = {root(1), root(2), root(3)};
+    for (double* at = line + k * point; at < end; at += 4 * step) {
       Complex parts[4] = {load(at), load(at + step), load(at + 2 * step), load(at + 3 * step)};
       if constexpr (IsInverse && HasRoots) {
-        for (int n = 1; n < 4; ++n)
-          parts[n] = times_conjugate(parts[n], broadcast(roots[n * k * turn]));
+        for (int n = 1; n < 4; ++n) parts[n] = times_conjugate(parts[n], roots[n - 1]);
       }
-      const Complex even_sum = plus(parts[0], parts[2]);
-      const Complex even_gap = minus(parts[0], parts[2]);
-      const Complex odd_sum = plus(parts[1], parts[3]);
-      const Complex odd_gap = minus(parts[1], parts[3]);
-      parts[0] = plus(even_sum, odd_sum);
-      parts[2] = minus(even_sum, odd_sum);
-      parts[IsInverse ? 3 : 1] = minus_i_times(even_gap, odd_gap);
-      parts[IsInverse ? 1 : 3] = plus_i_times(even_gap, odd_gap);
+      transform_four<IsInverse>(parts);
       if constexpr (!IsInverse && HasRoots) {
-        for (int n = 1; n < 4; ++n) parts[n] = times(parts[n], broadcast(roots[n * k * turn]));
+        for (int n = 1; n < 4; ++n) parts[n] = times(parts[n], roots[n - 1]);
       }
       for (int n = 0; n < 4; ++n) store(parts[n], at + n * step);
     }
@@ -105,19 +114,38 @@ HWY_INLINE void half_level(const FourierTile& tile, double* line) {
 
 bool has_half_level(int side) { return (side & 0x55555555) == 0; }
 
-void forward(const FourierTile& tile, double* line) {
+/// All but the last level.
+void start_forward(const FourierTile& tile, double* line) {
   const bool halves = has_half_level(tile.side);
   if (halves) half_level<false>(tile, line);
   for (int quarter = tile.side / (halves ? 8 : 4); quarter > 1; quarter /= 4)
     quarter_level<false, true>(tile, line, quarter);
-  quarter_level<false, false>(tile, line, 1);
 }
 
-void inverse(const FourierTile& tile, double* line) {
-  quarter_level<true, false>(tile, line, 1);
+/// All but the first level.
+void finish_inverse(const FourierTile& tile, double* line) {
   for (int quarter = 4; 4 * quarter <= tile.side; quarter *= 4)
     quarter_level<true, true>(tile, line, quarter);
   if (has_half_level(tile.side)) half_level<true>(tile, line);
+}
+
+void forward(const FourierTile& tile, double* line) {
+  start_forward(tile, line);
+  quarter_level<false, false>(tile, line, 1);
+}
+
+/// Forward, times a line of the spectrum, and back. The three steps in the middle share a pass.
+void correlate_line(const FourierTile& tile, const double* spectrum, double* line) {
+  start_forward(tile, line);
+  for (double *at = line, *end = line + tile.side * point; at < end; at += 4 * point) {
+    Complex parts[4] = {load(at), load(at + point), load(at + 2 * point), load(at + 3 * point)};
+    transform_four<false>(parts);
+    for (int n = 0; n < 4; ++n, spectrum += point)
+      parts[n] = times_conjugate(parts[n], load(spectrum));
+    transform_four<true>(parts);
+    for (int n = 0; n < 4; ++n) store(parts[n], at + n * point);
+  }
+  finish_inverse(tile, line);
 }
 
 /// Of as many points as there are lanes.
@@ -140,14 +168,17 @@ HWY_INLINE void transpose(const double* from, double* to) {
 int line_pitch(int side) { return (side + double_lanes) * point; }
 
 /// Leaves `plane` as lines that run along the rows.
-void transform_columns(const FourierTile& tile, FourierLoops::Pair pair, double* line,
+template <class T>
+void transform_columns(const FourierTile& tile, FourierLoops::Pair<const T> pair, double* line,
                        double* plane) {
-  const hn::Rebind<std::int32_t, decltype(df64)> ints;
+  const auto widen = [](const T* samples) HWY_ATTR {
+    const hn::Rebind<T, decltype(df64)> narrow;
+    return hn::PromoteTo(df64, hn::PromoteTo(ints, hn::LoadU(narrow, samples)));
+  };
   for (int x = 0; x < tile.side; x += double_lanes) {
-    for (int y = 0; y < tile.side; ++y) {
-      store({hn::PromoteTo(df64, hn::LoadU(ints, pair[0] + y * tile.pitch() + x)),
-             hn::PromoteTo(df64, hn::LoadU(ints, pair[1] + y * tile.pitch() + x))},
-            line + y * point);
+    for (int y = 0, side = tile.side; y < side; ++y) {
+      const std::ptrdiff_t at = y * pair.pitch + x;
+      store({widen(pair.corners[0] + at), widen(pair.corners[1] + at)}, line + y * point);
     }
     forward(tile, line);
     for (int y = 0; y < tile.side; y += double_lanes)
@@ -155,22 +186,20 @@ void transform_columns(const FourierTile& tile, FourierLoops::Pair pair, double*
   }
 }
 
-void make_spectrum(const FourierTile& tile, FourierLoops::Pair weights, double* line,
-                   double* spectrum) {
+void make_spectrum(const FourierTile& tile, FourierLoops::Pair<const std::int16_t> weights,
+                   double* line, double* spectrum) {
   transform_columns(tile, weights, line, spectrum);
   for (int y = 0; y < tile.side; y += double_lanes)
     forward(tile, spectrum + y / double_lanes * line_pitch(tile.side));
 }
 
 void correlate(const FourierTile& tile, const primitives::FixedDense& filter,
-               const double* spectrum, FourierLoops::Pair pair, double* line, double* plane) {
-  transform_columns(tile, pair, line, plane);
+               const double* spectrum, FourierLoops::Pair<const std::uint8_t> in,
+               FourierLoops::Pair<std::uint8_t> out, int columns, double* line, double* plane) {
+  transform_columns(tile, in, line, plane);
   for (int y = 0; y < tile.side; y += double_lanes) {
     const int first = y / double_lanes * line_pitch(tile.side);
-    forward(tile, plane + first);
-    for (int at = first; at < first + tile.side * point; at += point)
-      store(times_conjugate(load(plane + at), load(spectrum + at)), plane + at);
-    inverse(tile, plane + first);
+    correlate_line(tile, spectrum + first, plane + first);
   }
 
   const Doubles scale = hn::Set(df64, 1.0 / (tile.side * tile.side));
@@ -178,25 +207,27 @@ void correlate(const FourierTile& tile, const primitives::FixedDense& filter,
   const Doubles unit = hn::Set(df64, 1.0 / (1 << filter.shift));
   const Doubles lowest = hn::Set(df64, filter.levels.lowest);
   const Doubles highest = hn::Set(df64, filter.levels.highest);
-  const hn::Rebind<std::int32_t, decltype(df64)> ints;
-  for (int x = 0; x <= tile.side - filter.window.width; x += double_lanes) {
+  const int rows = tile.side - filter.window.height + 1;
+  for (int x = 0; x < columns; x += double_lanes) {
     for (int y = 0; y < tile.side; y += double_lanes)
       transpose(plane + y / double_lanes * line_pitch(tile.side) + x * point, line + y * point);
-    inverse(tile, line);
-    for (int y = 0; y <= tile.side - filter.window.height; ++y) {
+    quarter_level<true, false>(tile, line, 1);
+    finish_inverse(tile, line);
+    for (int y = 0; y < rows; ++y) {
       for (int part = 0; part < 2; ++part) {
         const Doubles sum = hn::Round(
             hn::MulAdd(hn::Load(df64, line + y * point + part * double_lanes), scale, bias));
         const Doubles level = hn::Min(hn::Max(hn::Round(sum * unit), lowest), highest);
-        hn::StoreU(hn::DemoteTo(ints, level), ints, pair[part] + y * tile.pitch() + x);
+        hn::StoreU(hn::DemoteTo(bytes, hn::DemoteTo(ints, level)), bytes,
+                   out.corners[part] + y * out.pitch + x);
       }
     }
   }
 }
 
 const FourierLoops* target_fourier_loops() {
-  static constexpr FourierLoops loops{hn::MaxLanes(hn::ScalableTag<double>()) / double_lanes,
-                                      make_spectrum, correlate};
+  static constexpr FourierLoops loops{HWY_TARGET == HWY_AVX3_DL ? 220 : 170, make_spectrum,
+                                      correlate};
   return &loops;
 }
 

@@ -188,8 +188,6 @@ struct FourierTile {
   int side = 0;
   std::vector<std::array<double, 2>> roots;  ///< e^(-2 pi i k / side), for each k below `side`.
 
-  /// Of its rows of integers. The padding spreads a column over the cache's sets.
-  int pitch() const { return side + 16; }
   // In doubles:
   int line_size() const;
   int plane_size() const;
@@ -198,16 +196,23 @@ struct FourierTile {
 /// These take two tiles at once, as real and imaginary parts. `line` and `plane` are working
 /// memory.
 struct FourierLoops {
-  static constexpr int most_lanes = 4;
-  using Pair = std::array<std::int32_t*, 2>;
+  static constexpr int most_lanes = 8;
 
-  int handicap;  ///< How many times wider the target's vectors are than those that these use.
+  template <class T>
+  struct Pair {
+    std::array<T*, 2> corners;
+    std::ptrdiff_t pitch;
+  };
+
+  int taps_a_sample;  ///< What the direct loop does in the time that one sample of a tile takes.
 
   /// `spectrum` is as large as a plane.
-  void (*make_spectrum)(const FourierTile& tile, Pair weights, double* line, double* spectrum);
-  /// Replaces the samples with the outputs of the windows that start at them and fit the tile.
+  void (*make_spectrum)(const FourierTile& tile, Pair<const std::int16_t> weights, double* line,
+                        double* spectrum);
+  /// Writes the windows that fit the tile, for a multiple of `most_lanes` columns.
   void (*correlate)(const FourierTile& tile, const primitives::FixedDense& filter,
-                    const double* spectrum, Pair pair, double* line, double* plane);
+                    const double* spectrum, Pair<const std::uint8_t> in, Pair<std::uint8_t> out,
+                    int columns, double* line, double* plane);
 };
 
 inline int FourierTile::line_size() const { return 2 * FourierLoops::most_lanes * side; }
