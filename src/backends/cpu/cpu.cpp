@@ -42,11 +42,12 @@ const std::vector<std::int64_t>& usable_targets() {
 
 std::unique_ptr<HostKernel> make_kernel(const Node& node) {
   if (auto kernel = make_geometry_kernel(node)) return kernel;
-  if (auto kernel = make_linear_kernel(node)) return kernel;
   if (auto kernel = make_nonlinear_kernel(node)) return kernel;
+  // Point kernels take the lookups that those leave, and the linear filters with one weight.
+  if (auto kernel = make_point_kernel(node)) return kernel;
+  if (auto kernel = make_linear_kernel(node)) return kernel;
   if (auto kernel = make_median_kernel(node)) return kernel;
   if (auto kernel = make_mix_kernel(node)) return kernel;
-  if (auto kernel = make_point_kernel(node)) return kernel;
   return make_reference_kernel(node);
 }
 

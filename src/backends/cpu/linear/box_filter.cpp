@@ -46,21 +46,16 @@ class BoxKernel final : public LoopKernel<BoxLoops> {
       return row;
     };
     std::int32_t* columns = zeros();
-    std::int32_t* last_columns = zeros();
     const auto* no_row = reinterpret_cast<const std::byte*>(zeros());
     const BoxLoops::ForType typed = loops().for_type(shape.type);
     const auto gain_rows = [&] {
-      std::swap(columns, last_columns);
       BoxLoops::Rows gained;
       for (const std::byte*& row : gained) row = entering.next();
-      typed.gain(margins_.interior(last_columns), gained, shape.row_samples(),
-                 margins_.interior(columns));
+      typed.gain(gained, shape.row_samples(), margins_.interior(columns));
     };
     const auto slide = [&](const std::byte* leaves) {
-      std::swap(columns, last_columns);
       const std::byte* enters = entering.next();
-      typed.slide(margins_.interior(last_columns), {enters, leaves}, shape.row_samples(),
-                  margins_.interior(columns),
+      typed.slide({enters, leaves}, shape.row_samples(), margins_.interior(columns),
                   {{entering.upcoming().rows[0], leaving.upcoming().rows[0]}});
     };
 
@@ -68,6 +63,7 @@ class BoxKernel final : public LoopKernel<BoxLoops> {
     float* values = take_float_row(output.shape, scratch);
     const NarrowRowGuard writer(output.shape, scratch);
     const bool narrows = output.shape.type != SampleType::f32;
+    const bool makes_bytes = output.shape.type == SampleType::u8 && filter_.levels.count() == 256;
     const int count = output.shape.row_samples();
     const int distance = window.width * shape.channels;
     // A strip of a chain may be shorter than the window, so filling that is much of the work.
@@ -79,9 +75,16 @@ class BoxKernel final : public LoopKernel<BoxLoops> {
       loops().accumulate[shape.channels - 1](
           margins_.extend(columns, 0), count + distance - shape.channels, totals + shape.channels);
       std::byte* out = writer.writable(output.row(y));
-      loops().differ(totals, distance, filter_.x_taps.front(), count,
-                     narrows ? values : reinterpret_cast<float*>(out));
-      if (narrows) floats_.store(values, output.shape.type, filter_.levels, count, out);
+      const float scale = filter_.x_taps.front();
+      if (makes_bytes) {
+        loops().differ_to_bytes(totals, distance, scale, count,
+                                reinterpret_cast<std::uint8_t*>(out),
+                                output.row(std::min(y + 1, rows.end - 1)));
+      } else {
+        loops().differ(totals, distance, scale, count,
+                       narrows ? values : reinterpret_cast<float*>(out));
+        if (narrows) floats_.store(values, output.shape.type, filter_.levels, count, out);
+      }
       writer.commit(output.row(y));
     }
   }

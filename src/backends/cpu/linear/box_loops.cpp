@@ -22,22 +22,33 @@ using namespace cpu::HWY_NAMESPACE;
 constexpr int int_lanes = lanes<std::int32_t>;
 constexpr int block = 4 * int_lanes;
 
-template <class T>
-void slide(const std::int32_t* sums, std::array<const std::byte*, 2> edges, int count,
-           std::int32_t* out, Upcoming upcoming) {
-  for (int next = 0; next < count; next += block) {
-    const int first = block_start(next, block, count);
-    for (const std::byte* row : upcoming.rows) prefetch<block * sizeof(T)>(row + first * sizeof(T));
-    for (int v = 0; v < 4; ++v) {
-      const int x = first + v * int_lanes;
-      const Ints change = hn::Sub(load_integers<T>(edges[0], x), load_integers<T>(edges[1], x));
-      hn::StoreU(hn::Add(hn::LoadU(di32, sums + x), change), di32, out + x);
-    }
-  }
+/// Leaves out the first `done` lanes, where the last block of a row overlaps the one before it.
+HWY_INLINE void add_to_sums(Ints change, int done, std::int32_t* sums) {
+  if (done > 0) change = hn::IfThenZeroElse(hn::FirstN(di32, std::min(done, int_lanes)), change);
+  hn::StoreU(hn::Add(hn::LoadU(di32, sums), change), di32, sums);
 }
 
 template <class T>
-void gain(const std::int32_t* sums, BoxLoops::Rows rows, int count, std::int32_t* out) {
+void slide(std::array<const std::byte*, 2> edges, int count, std::int32_t* sums,
+           Upcoming upcoming) {
+  const auto slide_block = [&](int first, int done) HWY_ATTR {
+    for (int v = 0; v < 4; ++v) {
+      const int x = first + v * int_lanes;
+      add_to_sums(hn::Sub(load_integers<T>(edges[0], x), load_integers<T>(edges[1], x)),
+                  done - v * int_lanes, sums + x);
+    }
+  };
+  int next = 0;
+  for (; next + block <= count; next += block) {
+    for (const std::byte* row : upcoming.rows) prefetch<block * sizeof(T)>(row + next * sizeof(T));
+    slide_block(next, 0);
+  }
+  const int last = block_start(next, block, count);
+  if (next < count) slide_block(last, next - last);
+}
+
+template <class T>
+void gain(BoxLoops::Rows rows, int count, std::int32_t* sums) {
   // Bytes are summed as words, which halves the additions.
   using Sum = std::conditional_t<sizeof(T) == 1, std::int16_t, std::int32_t>;
   const hn::ScalableTag<Sum> d;
@@ -50,9 +61,8 @@ void gain(const std::int32_t* sums, BoxLoops::Rows rows, int count, std::int32_t
       const T* samples = reinterpret_cast<const T*>(row) + x;
       sum = hn::Add(sum, hn::PromoteTo(d, hn::LoadU(sample_tag, samples)));
     }
-    const auto add = [&](Ints part, int first) HWY_ATTR {
-      hn::StoreU(hn::Add(hn::LoadU(di32, sums + first), part), di32, out + first);
-    };
+    const auto add = [&](Ints part, int first)
+                         HWY_ATTR { add_to_sums(part, next - first, sums + first); };
     if constexpr (sizeof(T) == 1) {
       const hn::Half<decltype(d)> half;
       add(hn::PromoteTo(di32, hn::LowerHalf(sum)), x);
@@ -129,21 +139,39 @@ void accumulate(const std::int32_t* values, int count, std::int32_t* totals) {
   }
 }
 
+HWY_INLINE Floats scaled_gain(const std::int32_t* totals, int distance, float scale) {
+  const Ints sum = hn::Sub(hn::LoadU(di32, totals + distance), hn::LoadU(di32, totals));
+  return hn::Mul(hn::ConvertTo(df32, sum), hn::Set(df32, scale));
+}
+
 void differ(const std::int32_t* totals, int distance, float scale, int count, float* out) {
-  const Floats factor = hn::Set(df32, scale);
   for (int next = 0; next < count; next += block) {
     const int first = block_start(next, block, count);
     for (int v = 0; v < 4; ++v) {
       const int x = first + v * int_lanes;
-      const Ints sum = hn::Sub(hn::LoadU(di32, totals + x + distance), hn::LoadU(di32, totals + x));
-      hn::StoreU(hn::Mul(hn::ConvertTo(df32, sum), factor), df32, out + x);
+      hn::StoreU(scaled_gain(totals + x, distance, scale), df32, out + x);
     }
   }
 }
 
+void differ_to_bytes(const std::int32_t* totals, int distance, float scale, int count,
+                     std::uint8_t* out, const std::byte* upcoming) {
+  for (int next = 0; next < count; next += block) {
+    const int x = block_start(next, block, count);
+    prefetch<block>(upcoming + x);
+    const auto part = [&](std::ptrdiff_t v) HWY_ATTR {
+      return nearest(scaled_gain(totals + x + v * int_lanes, distance, scale));
+    };
+    hn::StoreU(to_bytes(part(0), part(1), part(2), part(3)), du8, out + x);
+  }
+}
+
 const BoxLoops* target_box_loops() {
-  static constexpr BoxLoops loops{
-      HWY_TARGET, for_type, {accumulate<1>, accumulate<2>, accumulate<3>, accumulate<4>}, differ};
+  static constexpr BoxLoops loops{HWY_TARGET,
+                                  for_type,
+                                  {accumulate<1>, accumulate<2>, accumulate<3>, accumulate<4>},
+                                  differ,
+                                  differ_to_bytes};
   return &loops;
 }
 

@@ -166,11 +166,11 @@ struct BoxLoops {
   using Rows = std::array<const std::byte*, rows_at_once>;
 
   struct ForType {
-    /// `sums`, plus all the `rows`.
-    void (*gain)(const std::int32_t* sums, Rows rows, int count, std::int32_t* out);
-    /// `sums`, plus the first row of `edges` and minus the second.
-    void (*slide)(const std::int32_t* sums, std::array<const std::byte*, 2> edges, int count,
-                  std::int32_t* out, Upcoming upcoming);
+    /// Adds all the `rows` to `sums`.
+    void (*gain)(Rows rows, int count, std::int32_t* sums);
+    /// Adds the first row of `edges` to `sums`, and subtracts the second.
+    void (*slide)(std::array<const std::byte*, 2> edges, int count, std::int32_t* sums,
+                  Upcoming upcoming);
   };
   /// The running total of each channel. It rounds `count` up to pairs of vectors.
   using Accumulate = void (*)(const std::int32_t* values, int count, std::int32_t* totals);
@@ -181,6 +181,9 @@ struct BoxLoops {
   std::array<Accumulate, 4> accumulate;  ///< From one channel.
   /// What each total gains over `distance` samples, times `scale`.
   void (*differ)(const std::int32_t* totals, int distance, float scale, int count, float* out);
+  /// The same, stored as u8 with all its levels.
+  void (*differ_to_bytes)(const std::int32_t* totals, int distance, float scale, int count,
+                          std::uint8_t* out, const std::byte* upcoming);
 };
 
 /// A square whose side is a power of two, of 64 or more.

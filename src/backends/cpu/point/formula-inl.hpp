@@ -6,6 +6,7 @@
 #define PIXLANE_POINT_FORMULA_INL
 #endif
 
+#include <utility>
 #include <vector>
 
 #include "backends/cpu/point/block-inl.hpp"
@@ -181,7 +182,7 @@ class Interpreter {
 
 class FormulaKernel final : public SimdKernel {
  public:
-  explicit FormulaKernel(const Formula& formula) : formula_(formula) {}
+  explicit FormulaKernel(Formula formula) : formula_(std::move(formula)) {}
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& /*scratch*/) const override {
@@ -189,7 +190,7 @@ class FormulaKernel final : public SimdKernel {
   }
 
  private:
-  const Formula& formula_;
+  Formula formula_;
 };
 
 class SmoothTableKernel final : public SimdKernel {

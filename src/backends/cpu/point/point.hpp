@@ -7,7 +7,7 @@
 
 namespace pixlane::cpu {
 
-/// Formula, SmoothTable, and what make_table_kernel takes.
+/// Formula, a FloatDense of one weight, SmoothTable, and what make_table_kernel takes.
 std::unique_ptr<HostKernel> make_point_kernel(const Node& node);
 
 /// Percentiles, and a Lookup in a constant table of any form. Vectors would not speed them up.
