@@ -29,19 +29,39 @@ Run longest_run(const std::vector<int>& sources) {
   return longest.bytes >= 8 * block_bytes ? longest : Run{};
 }
 
+/// It has no steps unless the gather reverses whole rows.
+RowMirror mirror_for(const Node& node, const Gather& gather, const GeometryLoops& loops) {
+  if (loops.mirror == nullptr) return {};
+  const int piece_bytes = loops.widest_pick;
+  const int width = node.shape.width;
+  const auto row_bytes = static_cast<int>(node.shape.row_bytes());
+  if (node.input_shapes[0].width != width || row_bytes < piece_bytes) return {};
+  for (int x = 0; x < width; ++x) {
+    if (gather.x_sources[x] != width - 1 - x) return {};
+  }
+  const int pixel = row_bytes / width;
+  RowMirror mirror{.row_bytes = row_bytes, .step_bytes = piece_bytes / pixel * pixel};
+  mirror.steps = (row_bytes - piece_bytes) / mirror.step_bytes + 1;
+  for (int i = 0; i < mirror.step_bytes; ++i) {
+    mirror.places[i] = static_cast<std::uint8_t>(piece_bytes - (i / pixel + 1) * pixel + i % pixel);
+  }
+  return mirror;
+}
+
 /// Makes each output row from one input row.
 class RowGatherKernel final : public GeometryKernel {
  public:
   RowGatherKernel(const Node& node, const Gather& gather, const GeometryLoops& loops)
       : LoopKernel(loops),
         y_sources_(gather.y_sources),
-        fill_row_(primitives::fill_bytes(gather, node.shape)) {
+        fill_row_(primitives::fill_bytes(gather, node.shape)),
+        mirror_(mirror_for(node, gather, loops)) {
     const std::vector<int> sources = primitives::byte_sources(gather, node.shape);
     const auto input_bytes = static_cast<int>(node.input_shapes[0].row_bytes());
     run_ = longest_run(sources);
-    add_picks(picks_, sources, 0, run_.target, input_bytes);
-    add_picks(picks_, sources, run_.target + run_.bytes, static_cast<int>(sources.size()),
-              input_bytes);
+    const int made = run_.bytes + mirror_.steps * mirror_.step_bytes;  // One of them is empty.
+    // Memory bounds a gather, and wider pieces only make its prefetches come in bursts.
+    picks_ = make_picks(sources, input_bytes, block_bytes, run_.target, run_.target + made);
   }
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
@@ -94,13 +114,18 @@ class RowGatherKernel final : public GeometryKernel {
     };
     const MovedRows rows = rows_of(group);
     const MovedRows upcoming = rows_of(next);
-    for (int k = 0; k < group.count; ++k)
-      loops().copy(run_of(rows[k]), run_of(upcoming[k]), run_.bytes);
+    for (int k = 0; k < group.count; ++k) {
+      if (run_.bytes > 0) loops().copy(run_of(rows[k]), run_of(upcoming[k]), run_.bytes);
+      if (mirror_.steps > 0) {
+        loops().mirror(mirror_, rows[k], k + 1 < group.count ? rows[k + 1] : upcoming[0]);
+      }
+    }
     loops().pick(picks_, rows, upcoming);
   }
 
   std::vector<int> y_sources_;
   std::vector<std::uint8_t> fill_row_;
+  RowMirror mirror_;
   Run run_;
   RowPicks picks_;
 };

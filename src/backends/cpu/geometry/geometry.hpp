@@ -12,8 +12,9 @@ std::unique_ptr<HostKernel> make_gather(const Node& node, const primitives::Gath
                                         const GeometryLoops& loops);
 std::unique_ptr<HostKernel> make_resample(const Node& node, const GeometryLoops& loops);
 
-/// Adds blocks that make the output's bytes from `begin` to `end`, and perhaps some beside them.
-/// Byte i is the input's byte `sources[i]`, or `~sources[i]` itself if that is negative.
-void add_picks(RowPicks& picks, std::span<const int> sources, int begin, int end, int input_bytes);
+/// Picks that make each byte i of the output the input's byte `sources[i]`, or `~sources[i]` itself
+/// if that is negative. They may leave out the bytes from `gap_begin` to `gap_end`.
+RowPicks make_picks(std::span<const int> sources, int input_bytes, int widest_piece,
+                    int gap_begin = 0, int gap_end = 0);
 
 }  // namespace pixlane::cpu::geometry

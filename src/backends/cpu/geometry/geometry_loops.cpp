@@ -37,14 +37,12 @@ HWY_INLINE Block load_block(const void* bytes) {
 HWY_INLINE void fetch_later(const std::byte* line) { __builtin_prefetch(line, 0, 2); }
 
 void copy_row(MovedRow row, MovedRow upcoming, int bytes) {
-#if HWY_ARCH_X86
-  // Prefetching beats memcpy on a Xeon, but loses to it on an EPYC.
-  if (__builtin_cpu_is("amd")) {
+  constexpr int line = cache_line_bytes;
+  // Rows of under a page are too short to foresee, and there AVX-512 beats memcpy.
+  if (foresees_streams() && (lanes<std::uint8_t> < line || bytes >= 4096)) {
     std::memcpy(row.out, row.in, bytes);
     return;
   }
-#endif
-  constexpr int line = cache_line_bytes;
   for (int next = 0; next < bytes; next += line) {
     const int x = block_start(next, line, bytes);
     prefetch<line>(upcoming.in + x);
@@ -56,28 +54,68 @@ void copy_row(MovedRow row, MovedRow upcoming, int bytes) {
   }
 }
 
-void pick_rows(const RowPicks& table, const MovedRows& given, const MovedRows& upcoming) {
+HWY_INLINE Block merge_picked(Block merged, Block source, Block places) {
+  return hn::Or(merged, hn::TableLookupBytesOr0(source, places));
+}
+
+#if HWY_TARGET == HWY_AVX3_DL
+constexpr int widest_pick = lanes<std::uint8_t>;
+
+HWY_INLINE Bytes merge_picked(Bytes merged, Bytes source, Bytes places) {
+  const auto taken = hn::Ne(places, hn::Set(du8, RowPicks::no_byte));
+  return Bytes{_mm512_mask_permutexvar_epi8(merged.raw, taken.raw, places.raw, source.raw)};
+}
+
+void mirror_row(const RowMirror& mirror, MovedRow row, MovedRow upcoming) {
+  const Bytes places = hn::LoadU(du8, mirror.places.data());
+  const auto* last = reinterpret_cast<const std::uint8_t*>(row.in) + mirror.row_bytes - widest_pick;
+  auto* out = reinterpret_cast<std::uint8_t*>(row.out);
+  const std::ptrdiff_t step = mirror.step_bytes;
+  for (std::ptrdiff_t x = 0, end = mirror.steps * step; x < end; x += step) {
+    __builtin_prefetch(upcoming.in + x);
+    __builtin_prefetch(upcoming.out + x);
+    hn::StoreU(Bytes{_mm512_permutexvar_epi8(places.raw, hn::LoadU(du8, last - x).raw)}, du8,
+               out + x);
+  }
+}
+#else
+constexpr int widest_pick = block_bytes;
+constexpr std::nullptr_t mirror_row = nullptr;
+#endif
+
+template <int PieceBytes>
+void pick_pieces(const RowPicks& table, const MovedRows& given, const MovedRows& upcoming) {
+  const hn::FixedTag<std::uint8_t, PieceBytes> d;
   const MovedRows rows = given;  // The stores cannot alias a copy.
-  const RowPicks::Pick* pick = table.picks.data();
-  // A line holds as many blocks as a group has rows, so the rows can take turns to be prefetched.
+  const int* source = table.sources.data();
+  const std::uint8_t* pattern = table.patterns.data();
+  // Where a line holds several pieces, the rows take turns to be prefetched.
+  constexpr int fetches = group_rows * PieceBytes / cache_line_bytes;
   unsigned in_turn = 0;
   unsigned out_turn = 0;
-  for (const RowPicks::Block& block : std::span(table.blocks)) {
-    Block merged[group_rows];
-    for (Block& row : merged) row = load_block(block.fill.data());
-    for (const RowPicks::Pick* end = pick + block.picks; pick != end; ++pick) {
-      const Block order = load_block(pick->order.data());
-      fetch_later(upcoming[in_turn++ % group_rows].in + pick->source);
+  for (const RowPicks::Piece piece : std::span(table.pieces)) {
+    hn::Vec<decltype(d)> merged[group_rows];
+    for (auto& row : merged) row = hn::LoadU(d, pattern);
+    pattern += PieceBytes;
+    for (const int* end = source + piece.picks; source != end; ++source, pattern += PieceBytes) {
+      const auto places = hn::LoadU(d, pattern);
+      for (int i = 0; i < fetches; ++i) fetch_later(upcoming[in_turn++ % group_rows].in + *source);
       for (int k = 0; k < group_rows; ++k) {
-        const Block picked = hn::TableLookupBytesOr0(load_block(rows[k].in + pick->source), order);
-        merged[k] = hn::Or(merged[k], picked);
+        const auto* from = reinterpret_cast<const std::uint8_t*>(rows[k].in + *source);
+        merged[k] = merge_picked(merged[k], hn::LoadU(d, from), places);
       }
     }
-    const int target = block.target;
-    fetch_later(upcoming[out_turn++ % group_rows].out + target);
+    for (int i = 0; i < fetches; ++i) {
+      fetch_later(upcoming[out_turn++ % group_rows].out + piece.target);
+    }
     for (int k = 0; k < group_rows; ++k)
-      hn::StoreU(merged[k], block_tag, reinterpret_cast<std::uint8_t*>(rows[k].out + target));
+      hn::StoreU(merged[k], d, reinterpret_cast<std::uint8_t*>(rows[k].out + piece.target));
   }
+}
+
+void pick_rows(const RowPicks& table, const MovedRows& rows, const MovedRows& upcoming) {
+  (table.piece_bytes == block_bytes ? pick_pieces<block_bytes>
+                                    : pick_pieces<widest_pick>)(table, rows, upcoming);
 }
 
 /// Transposes the square of `Side` by `Side` lanes that `rows` hold.
@@ -293,9 +331,11 @@ void sum_rows(const float* sums, const SampleTaps& taps, std::array<float*, grou
 }
 
 const GeometryLoops* target_geometry_loops() {
-  static constexpr GeometryLoops loops{
-      HWY_TARGET,    pick_rows,   copy_row,    transposer_among<1, 2, 3, 4, 6, 8, 12, 16>,
-      average_pairs, weigh_pairs, sum_columns, sum_rows};
+  static constexpr GeometryLoops loops{HWY_TARGET,    widest_pick,
+                                       pick_rows,     copy_row,
+                                       mirror_row,    transposer_among<1, 2, 3, 4, 6, 8, 12, 16>,
+                                       average_pairs, weigh_pairs,
+                                       sum_columns,   sum_rows};
   return &loops;
 }
 

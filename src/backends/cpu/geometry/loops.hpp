@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/host_memory.hpp"
 #include "primitives/geometry_tables.hpp"
 
 namespace pixlane::cpu::geometry {
@@ -24,23 +25,30 @@ struct MovedRow {
 };
 using MovedRows = std::array<MovedRow, group_rows>;
 
-/// Any choice of a row's bytes, as shuffles. Each block of the output starts as its `fill`, and is
+/// Any choice of a row's bytes, as shuffles. Each piece of the output starts as its fill, and is
 /// merged with the next `picks` picks.
 struct RowPicks {
   static constexpr std::uint8_t no_byte = 0x80;
 
-  struct Block {
-    std::array<std::uint8_t, block_bytes> fill{};
+  struct Piece {
     int target = 0;
     int picks = 0;
   };
-  struct Pick {
-    std::array<std::uint8_t, block_bytes> order{};  ///< Of the bytes from `source`, or `no_byte`.
-    int source = 0;
-  };
 
-  std::vector<Block> blocks;
-  std::vector<Pick> picks;
+  int piece_bytes = block_bytes;
+  std::vector<Piece> pieces;
+  std::vector<int> sources;  ///< Where each pick starts to read.
+  /// Each piece's fill, and then for each of its picks the place of every byte, or `no_byte`.
+  std::vector<std::uint8_t> patterns;
+};
+
+/// Reverses the order of a row's pixels, `step_bytes` at a time. A step reads the `widest_pick`
+/// bytes that end where the last step's pixels began, and writes as many.
+struct RowMirror {
+  std::array<std::uint8_t, cache_line_bytes> places{};
+  int row_bytes = 0;
+  int step_bytes = 0;
+  int steps = 0;
 };
 
 struct GeometryLoops {
@@ -59,10 +67,13 @@ struct GeometryLoops {
   };
 
   std::int64_t target;
+  int widest_pick;  ///< `pick` takes pieces of this many bytes, or of `block_bytes`.
 
   void (*pick)(const RowPicks& picks, const MovedRows& rows, const MovedRows& upcoming);
-  /// Takes no bytes, or at least a cache line's.
+  /// Takes at least a cache line's bytes.
   void (*copy)(MovedRow row, MovedRow upcoming, int bytes);
+  /// Null where shuffles reach only a block, since `pick` is then the faster.
+  void (*mirror)(const RowMirror& mirror, MovedRow row, MovedRow upcoming);
   Transposer (*transposer)(std::size_t pixel_bytes);
 
   void (*average_pairs)(PairRows rows, PairRows upcoming, int count, std::uint8_t* out);

@@ -26,8 +26,7 @@ class TwoTapKernel final : public GeometryKernel {
       rows_are_pairs_ = rows_are_pairs_ && first == std::ssize(sources) && x_.channels == 1;
       sources.insert(sources.end(), {first, first + x_.channels});
     }
-    add_picks(picks_, sources, 0, static_cast<int>(sources.size()),
-              node.input_shapes[0].row_samples());
+    picks_ = make_picks(sources, node.input_shapes[0].row_samples(), loops.widest_pick);
     for (const int first : y_.first) {
       for (const int row : {first, first + 1}) {
         if (used_rows_.empty() || used_rows_.back() < row) used_rows_.push_back(row);

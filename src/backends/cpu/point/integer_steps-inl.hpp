@@ -122,21 +122,30 @@ class IntegerStepKernel final : public SimdKernel {
   HWY_INLINE void map(const Work& work, Combine combine) const {
     const V lowest = hn::Set(d, static_cast<T>(levels_.lowest));
     const V highest = hn::Set(d, static_cast<T>(levels_.highest));
+    const bool prefetches = !foresees_streams();
     const int width = work.output.shape.row_samples();
     for (int y = work.rows.begin; y < work.rows.end; ++y) {
       const T* in = work.input.template row<T>(y);
       const T* operand = work.operand.template row<T>(y);
       T* out = work.output.template row<T>(y);
-      for (int next = 0; next < width; next += span) {
-        const int x = std::min(next, width - span);
-        __builtin_prefetch(in + x + fetch_distance / sizeof(T));
-        __builtin_prefetch(operand + x + fetch_distance / sizeof(T));
-        __builtin_prefetch(out + x + fetch_distance / sizeof(T));
+      const auto map_span = [&](std::ptrdiff_t x) PIXLANE_INLINE_LAMBDA {
         PIXLANE_EACH for (int i = 0; i < span; i += lanes<T>) {
           const V result = combine(hn::LoadU(d, in + x + i), hn::LoadU(d, operand + x + i));
           hn::StoreU(hn::Min(hn::Max(result, lowest), highest), d, out + x + i);
         }
+      };
+      // The fewer instructions a line takes, the more lines the processor can wait for at once.
+      if (prefetches) {
+        for (std::ptrdiff_t x = 0; x < width - span; x += span) {
+          __builtin_prefetch(in + x + fetch_distance / sizeof(T));
+          __builtin_prefetch(operand + x + fetch_distance / sizeof(T));
+          __builtin_prefetch(out + x + fetch_distance / sizeof(T));
+          map_span(x);
+        }
+      } else {
+        for (std::ptrdiff_t x = 0; x < width - span; x += span) map_span(x);
       }
+      map_span(width - span);
     }
   }
 
