@@ -6,7 +6,7 @@
 #define PIXLANE_CPU_PIXELS
 #endif
 
-#include "backends/cpu/lanes-inl.hpp"
+#include "backends/cpu/interleaved-inl.hpp"
 
 #if PIXLANE_HAS_SIMD
 HWY_BEFORE_NAMESPACE();
@@ -18,10 +18,6 @@ HWY_INLINE void prefetch_pixels(const T* first) {
   constexpr std::ptrdiff_t lead_bytes = 2048;
   prefetch<Channels * sizeof(Bytes)>(reinterpret_cast<const std::byte*>(first) + lead_bytes);
 }
-
-/// A vector of pixels, channel by channel.
-template <class T>
-using Pixels = Vector<T>[4];
 
 template <class T>
 HWY_INLINE Vector<T> load_plane(const std::byte* row, int x) {
@@ -35,25 +31,16 @@ HWY_INLINE void store_plane(Vector<T> samples, std::byte* row, int x) {
 
 template <class T, std::ptrdiff_t Channels>
 HWY_INLINE void load_pixels(const std::byte* row, int x, Pixels<T>& pixels) {
-  const hn::ScalableTag<T> d;
   const T* first = reinterpret_cast<const T*>(row) + x * Channels;
   prefetch_pixels<T, Channels>(first);
-  if constexpr (Channels == 2) hn::LoadInterleaved2(d, first, pixels[0], pixels[1]);
-  if constexpr (Channels == 3) hn::LoadInterleaved3(d, first, pixels[0], pixels[1], pixels[2]);
-  if constexpr (Channels == 4)
-    hn::LoadInterleaved4(d, first, pixels[0], pixels[1], pixels[2], pixels[3]);
+  load_interleaved<T, Channels>(first, pixels);
 }
 
 template <class T, std::ptrdiff_t Channels>
 HWY_INLINE void store_pixels(const Pixels<T>& pixels, std::byte* row, int x) {
-  const hn::ScalableTag<T> d;
   T* first = reinterpret_cast<T*>(row) + x * Channels;
   prefetch_pixels<T, Channels>(first);
-  if constexpr (Channels == 1) hn::StoreU(pixels[0], d, first);
-  if constexpr (Channels == 2) hn::StoreInterleaved2(pixels[0], pixels[1], d, first);
-  if constexpr (Channels == 3) hn::StoreInterleaved3(pixels[0], pixels[1], pixels[2], d, first);
-  if constexpr (Channels == 4)
-    hn::StoreInterleaved4(pixels[0], pixels[1], pixels[2], pixels[3], d, first);
+  store_interleaved<T, Channels>(pixels, first);
 }
 
 }  // namespace pixlane::cpu::HWY_NAMESPACE

@@ -157,7 +157,7 @@ class TileCountsKernel final : public SimdKernel {
     };
     for (int y = tile.rows.begin; y < tile.rows.end; ++y) {
       // A tile's rows are too short for the processor to foresee.
-      const T* coming = row_at(std::min(y + 2, tile.rows.end - 1));
+      const T* coming = row_at(std::min(y + 6, tile.rows.end - 1));
       const int fetched_end = std::min(inside, tile.left + 512);
       for (int x = tile.left; x < fetched_end; x += cache_line_bytes / sizeof(T))
         __builtin_prefetch(coming + x);

@@ -64,7 +64,7 @@ class ClaheBlendKernel final : public SimdKernel {
   explicit ClaheBlendKernel(const Node& node)
       : blend_(*node.as<primitives::ClaheBlend>()),
         levels_(blend_.grid.levels),
-        weights_(node.shape.width + float_lanes) {
+        weights_(node.shape.width + byte_lanes) {
     for (int x = 0; x < node.shape.width; ++x) {
       const auto across =
           primitives::tile_position(x, blend_.inverse_tile_width, blend_.grid.tiles_x);
@@ -138,15 +138,48 @@ class ClaheBlendKernel final : public SimdKernel {
     std::fill(entries + highest + 1, entries + 256, entries[highest]);
   }
 
+#if HWY_TARGET == HWY_AVX3_DL
+  /// Leaves each byte of the entries in a table of its own, which shuffles can look up.
+  static void arrange(std::int32_t* entries) {
+    alignas(64) std::array<std::uint8_t, sizeof(*entries) * 256> planes;
+    auto* bytes = reinterpret_cast<std::uint8_t*>(entries);
+    split_channels<4>(bytes, 256, planes.data(), 256);
+    std::ranges::copy(planes, bytes);
+  }
+
+  /// Writes up to a vector of bytes' worth of pixels too many.
+  static HWY_INLINE void fetch(const std::int32_t* entries, const std::uint8_t* in, int count,
+                               std::int32_t* fetched) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(entries);
+    const HeldTable tables[] = {HeldTable(bytes), HeldTable(bytes + 256), HeldTable(bytes + 512),
+                                HeldTable(bytes + 768)};
+    for (int x = 0; x < count; x += byte_lanes) {
+      const auto inside = hn::FirstN(du8, std::min(count - x, byte_lanes));
+      const Bytes values = hn::MaskedLoad(inside, du8, in + x);
+      Pixels<std::uint8_t> found;
+      PIXLANE_EACH for (int i = 0; i < 4; ++i) found[i] = tables[i].look_up(values);
+      store_interleaved<std::uint8_t, 4>(found, reinterpret_cast<std::uint8_t*>(fetched + x));
+    }
+  }
+#else
+  static void arrange(std::int32_t* /*entries*/) {}
+
+  static HWY_INLINE void fetch(const std::int32_t* entries, const std::uint8_t* in, int count,
+                               std::int32_t* fetched) {
+    _Pragma("GCC unroll 8") for (int x = 0; x < count; ++x) fetched[x] = entries[in[x]];
+  }
+#endif
+
   void blend_packed(const Band& band, std::int32_t* packed) const {
-    for (std::size_t i = 0; i < cells_.size(); ++i) pack(band, cells_[i], packed + i * 256);
-    std::int32_t* fetched = band.fetched;
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      pack(band, cells_[i], packed + i * 256);
+      arrange(packed + i * 256);
+    }
     for (int y = band.rows.begin; y < band.rows.end; ++y) {
       const T* in = band.input.template row<T>(y);
       const std::int32_t* entries = packed;
       for (const Cell cell : cells_) {
-        _Pragma("GCC unroll 8") for (int x = cell.begin; x < cell.end; ++x) fetched[x] =
-            entries[in[x]];
+        fetch(entries, in + cell.begin, cell.end - cell.begin, band.fetched + cell.begin);
         entries += 256;
       }
       blend_row(band, y, 0, band.output.shape.width);
@@ -202,7 +235,7 @@ class ClaheBlendKernel final : public SimdKernel {
 
   const primitives::ClaheBlend& blend_;
   primitives::Levels levels_;
-  std::vector<float> weights_;  ///< Of the right tiles, for each column and a vector more.
+  std::vector<float> weights_;  ///< Of the right tiles, for each column and some more.
   std::vector<Cell> cells_;
 };
 

@@ -13,8 +13,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "backends/cpu/interleaved-inl.hpp"
 #include "backends/cpu/kernels.hpp"
-#include "backends/cpu/lanes-inl.hpp"
 #include "core/integer_math.hpp"
 #include "primitives/arithmetic.hpp"
 
@@ -84,12 +84,8 @@ template <int Channels, class T>
 HWY_NOINLINE void split_channels(const T* pixels, int count, T* planes, std::ptrdiff_t stride) {
   const hn::ScalableTag<T> d;
   for (std::ptrdiff_t x = 0; x < count; x += byte_lanes / sizeof(T)) {
-    const T* from = pixels + x * Channels;
-    hn::Vec<decltype(d)> v[4];
-    if constexpr (Channels == 1) v[0] = hn::LoadU(d, from);
-    if constexpr (Channels == 2) hn::LoadInterleaved2(d, from, v[0], v[1]);
-    if constexpr (Channels == 3) hn::LoadInterleaved3(d, from, v[0], v[1], v[2]);
-    if constexpr (Channels == 4) hn::LoadInterleaved4(d, from, v[0], v[1], v[2], v[3]);
+    Pixels<T> v;
+    load_interleaved<T, Channels>(pixels + x * Channels, v);
     PIXLANE_EACH for (int c = 0; c < Channels; ++c) hn::StoreU(v[c], d, planes + c * stride + x);
   }
 }
@@ -99,13 +95,9 @@ template <int Channels, class T>
 HWY_NOINLINE void merge_channels(const T* planes, std::ptrdiff_t stride, int count, T* pixels) {
   const hn::ScalableTag<T> d;
   for (std::ptrdiff_t x = 0; x < count; x += byte_lanes / sizeof(T)) {
-    T* to = pixels + x * Channels;
-    hn::Vec<decltype(d)> v[4];
+    Pixels<T> v;
     PIXLANE_EACH for (int c = 0; c < Channels; ++c) v[c] = hn::LoadU(d, planes + c * stride + x);
-    if constexpr (Channels == 1) hn::StoreU(v[0], d, to);
-    if constexpr (Channels == 2) hn::StoreInterleaved2(v[0], v[1], d, to);
-    if constexpr (Channels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, to);
-    if constexpr (Channels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, to);
+    store_interleaved<T, Channels>(v, pixels + x * Channels);
   }
 }
 
