@@ -49,6 +49,9 @@ TEST_P(CpuShortcuts, LargeDenseWindowsByTransforms) {
       Filter2d{.kernel = signed_kernel(41, 38), .anchor_x = 3, .border = any_border()}, {331, 93});
   check_transformed(Convolve{signed_kernel(40, 43), ConvolveMode::full}, {41, 39, 3});
   check_transformed(Filter2d{.kernel = signed_kernel(95, 65), .border = any_border()}, {90, 61, 2});
+  // Several runs of tiles across, and two bands down.
+  check_transformed(Filter2d{.kernel = signed_kernel(27, 25), .border = any_border()},
+                    {421, 190, 4});
   // Every other sum is a tie, which only the exact one rounds the right way.
   const Kernel halves{64, 32, std::vector<double>(2048, 1.0 / 2048)};
   std::vector<double> stripes;
@@ -59,7 +62,20 @@ TEST_P(CpuShortcuts, LargeDenseWindowsByTransforms) {
   EXPECT_TRUE(check(Filter2d{halves}, frame_of({192, 150}, stripes), 1).ends_with("fourier"));
 }
 
-TEST_P(CpuShortcuts, ChannelsToPlanesInOneSweep) {
+TEST_P(CpuShortcuts, OneWeightAsAFormula) {
+  using enum SampleType;
+  for (const SampleType from : {u8, u16, s16, f32}) {
+    for (const SampleType to : {u8, u16, s16, f32}) {
+      for (const double weight : {0.0, -0.37, 300.1}) {
+        SCOPED_TRACE(fmt::format("{} from {} to {}", weight, to_string(from), to_string(to)));
+        check(Filter2d{.kernel = {1, 1, {weight}}, .delta = 100.5, .dtype = to},
+              random_frame({random_.between(1, 200), 3, 3, from}, random_), 1);
+      }
+    }
+  }
+}
+
+TEST_P(CpuShortcuts, ChannelsToPlanesAndBack) {
   using enum SampleType;
   const Stage to_planar = parse_stages("convert:layout=planar").front();
   for (const SampleType type : {u8, u16, f32}) {
@@ -83,6 +99,7 @@ TEST_P(CpuShortcuts, ChannelsToPlanesInOneSweep) {
     Pipeline({to_planar}, {"cpu", 2}).run(frame, unaligned.view());
     EXPECT_TRUE(same_samples(unaligned.view(), expected));
     EXPECT_TRUE(unaligned.guards_intact());
+    EXPECT_TRUE(same_samples(Pipeline("convert:layout=interleaved", {"cpu", 2})(aligned), frame));
   }
 }
 
@@ -124,6 +141,29 @@ TEST_P(CpuShortcuts, ChannelsRearrangedUpToTheEndOfARow) {
         check(stage, random_frame(format, random_), 1);
       }
     }
+  }
+}
+
+TEST_P(CpuShortcuts, RowsMirroredUpToTheirEnds) {
+  using enum SampleType;
+  const Stage flip = parse_stages("flip:direction=horizontal").front();
+  for (const SampleType type : {u8, u16, f32}) {
+    for (int channels = 1; channels <= 4; ++channels) {
+      for (int width = 1; width < 135 && !HasFailure(); width += type == u8 ? 1 : 3) {
+        const Format format{width, 5, channels, type};
+        SCOPED_TRACE(to_string(format));
+        check(flip, random_frame(format, random_), 1);
+      }
+    }
+  }
+}
+
+TEST_P(CpuShortcuts, ByteTablesByShuffles) {
+  if (GetParam().simd_target.empty()) GTEST_SKIP() << "this processor has no SIMD kernels";
+  for (const int channels : {1, 3}) {
+    const Frame frame = random_frame({300, 4, channels}, random_);
+    const std::string kernel = check(parse_stages("gamma:gamma=2.2").front(), frame, 1);
+    EXPECT_TRUE(kernel.ends_with(GetParam().simd_target)) << kernel;
   }
 }
 

@@ -64,6 +64,21 @@ void merge(std::array<const std::byte*, 4> planes, int count, std::byte* out) {
   }
 }
 
+template <class T, int Channels>
+void merge_past_cache(std::array<const std::byte*, 4> planes, int count, std::byte* out) {
+  const hn::ScalableTag<T> d;
+  for (int x = 0; x < count; x += lanes<T>) {
+    Pixels<T> pixels;
+    for (int c = 0; c < Channels; ++c) pixels[c] = load_plane<T>(planes[c], x);
+    alignas(64) std::array<T, Channels * lanes<T>> merged;
+    store_interleaved<T, Channels>(pixels, merged.data());
+    T* to = reinterpret_cast<T*>(out) + std::ptrdiff_t{x} * Channels;
+    for (std::size_t i = 0; i < merged.size(); i += lanes<T>) {
+      hn::Stream(hn::Load(d, &merged[i]), d, to + i);
+    }
+  }
+}
+
 template <int Inputs>
 void pick_from(std::array<const std::byte*, 2> rows, const BytePicks& picks, int steps,
                std::byte* out) {
@@ -199,7 +214,8 @@ void add_luma(std::array<const std::byte*, 3> inputs, primitives::Levels levels,
 template <class T, int Channels>
 ChannelLoops::ForPixel loops_of() {
   ChannelLoops::ForPixel loops{split<T, Channels>, split_past_cache<T, Channels>,
-                               extract<T, Channels>, merge<T, Channels>};
+                               extract<T, Channels>, merge<T, Channels>,
+                               merge_past_cache<T, Channels>};
   if constexpr (Channels >= 3) {
     loops.luma = luma<T, Channels>;
     loops.add_luma = add_luma<T, Channels>;

@@ -248,12 +248,13 @@ struct ChannelLoops {
 
   /// The loops for one size of sample and one number of channels.
   struct ForPixel {
-    Split split = nullptr;  ///< From 2 channels up, as are the next three.
+    Split split = nullptr;  ///< From 2 channels up, as are the next four.
     /// For planes' rows that are whole cache lines. Other threads see them after hwy::FlushStream.
     Split split_past_cache = nullptr;
     Extract extract = nullptr;
     Merge merge = nullptr;
-    Luma luma = nullptr;  ///< From 3 channels up, as is `add_luma`.
+    Merge merge_past_cache = nullptr;  ///< As `split_past_cache`.
+    Luma luma = nullptr;               ///< From 3 channels up, as is `add_luma`.
     AddLuma add_luma = nullptr;
   };
 

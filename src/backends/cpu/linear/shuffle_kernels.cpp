@@ -137,6 +137,7 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& scratch) const override {
+    if (merges_past_cache(output)) return merge_past_cache(inputs, output, rows);
     std::array<NarrowRowGuard, 4> readers;
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       readers[k] = {{shape_.width, 1, inputs[k].shape.channels, shape_.type}, scratch};
@@ -183,6 +184,26 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
     const auto offsets = reinterpret_cast<std::uintptr_t>(plane.data) |
                          static_cast<std::uintptr_t>(plane.stride) | plane.shape.row_bytes();
     return plane.rows == nullptr && offsets % cache_line_bytes == 0;
+  }
+
+  bool merges_past_cache(const HostPlane& output) const {
+    return shape_.channels > 1 && splits_ == decltype(splits_){} &&
+           shape_.bytes() >= least_uncached_bytes && is_whole_lines(output) &&
+           shape_.width * sample_bytes(shape_.type) % cache_line_bytes == 0;
+  }
+
+  void merge_past_cache(std::span<const HostPlane> inputs, const HostPlane& output,
+                        RowRange rows) const {
+    const auto loop = loops().for_pixel(shape_.type, shape_.channels).merge_past_cache;
+    const std::size_t left = shuffle_.left * sample_bytes(shape_.type);
+    for (int y = rows.begin; y < rows.end; ++y) {
+      Pixels chosen{};
+      for (int c = 0; c < shape_.channels; ++c) {
+        chosen[c] = inputs[shuffle_.sources[c].input].row(y + shuffle_.top) + left;
+      }
+      loop(chosen, shape_.width, output.row(y));
+    }
+    hwy::FlushStream();
   }
 
   void shuffle_row(std::span<const HostPlane> inputs, const Pixels& rows, std::byte* planes,
