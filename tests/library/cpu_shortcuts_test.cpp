@@ -158,6 +158,23 @@ TEST_P(CpuShortcuts, RowsMirroredUpToTheirEnds) {
   }
 }
 
+TEST_P(CpuShortcuts, DistantRowsTogether) {
+  for (const char* text :
+       {"flip:direction=vertical", "rotate:angle=180", "rotate:angle=90", "color:to=bgr",
+        "pad:top=130,bottom=3,left=5,right=7,border=constant", "pad:top=3,left=2,border=replicate",
+        "resize:scale=3,interpolation=nearest", "threshold:thresh=99", "convert:dtype=f32"}) {
+    const Stage stage = parse_stages(text).front();
+    for (const int height : {1, 2, 3, 127, 128, 129, 261}) {
+      // The wider rows pass a page.
+      for (const int width : {131, 1367}) {
+        const Format format{width, height, 3};
+        SCOPED_TRACE(fmt::format("{} on {}", text, to_string(format)));
+        check(stage, random_frame(format, random_), width > 1000 ? 1 : 2);
+      }
+    }
+  }
+}
+
 TEST_P(CpuShortcuts, ByteTablesByShuffles) {
   if (GetParam().simd_target.empty()) GTEST_SKIP() << "this processor has no SIMD kernels";
   for (const int channels : {1, 3}) {

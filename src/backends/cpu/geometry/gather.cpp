@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "backends/cpu/geometry/geometry.hpp"
+#include "core/integer_math.hpp"
 
 namespace pixlane::cpu::geometry {
 namespace {
@@ -66,61 +67,53 @@ class RowGatherKernel final : public GeometryKernel {
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& /*scratch*/) const override {
-    for (Group group = group_from(rows.begin, rows); group.rows.size() > 0;) {
-      const Group next = group_from(group.rows.end, rows);
-      if (group.count > 0) gather_group(inputs[0], output, group, next.count > 0 ? next : group);
-      for (int y = group.rows.begin; y < group.rows.end; ++y) {
+    for (int top = rows.begin; top < rows.end; top += batch_rows) {
+      const int bottom = std::min(top + batch_rows, rows.end);
+      Batch gathered;
+      std::size_t count = 0;
+      for (int y = top; y < bottom; ++y) {
+        if (is_gathered(y, rows)) gathered[count++] = {inputs[0].row(y_sources_[y]), output.row(y)};
+      }
+      gather({gathered.data(), count});
+      for (int y = top; y < bottom; ++y) {
         if (is_gathered(y, rows)) continue;
         const void* ready = fill_row_.data();
         if (y_sources_[y] >= 0) ready = output.row(y - 1);
         std::memcpy(output.row(y), ready, fill_row_.size());
       }
-      group = next;
     }
   }
 
  private:
-  /// Output rows of which `count` are gathered. The others are filled, or repeat the row above.
-  struct Group {
-    RowRange rows;
-    int count = 0;
-    std::array<int, group_rows> gathered{};  ///< The last one repeats.
-  };
+  /// Enough to take rows far apart, and few enough that a row is still cached when it is repeated.
+  static constexpr int batch_rows = 128;
+  using Batch = std::array<MovedRow, batch_rows>;
 
+  /// The other rows are filled, or repeat the row above.
   bool is_gathered(int y, RowRange work) const {
     return y_sources_[y] >= 0 && (y == work.begin || y_sources_[y] != y_sources_[y - 1]);
   }
 
-  Group group_from(int y, RowRange work) const {
-    Group group{.rows = {y, y}};
-    for (; y < work.end && group.count < group_rows; ++y) {
-      if (is_gathered(y, work))
-        std::fill(group.gathered.begin() + group.count++, group.gathered.end(), y);
+  void gather(std::span<const MovedRow> rows) const {
+    const std::size_t last = rows.size() - 1;
+    if (run_.bytes > 0) {
+      Batch runs;
+      std::ranges::transform(rows, runs.begin(), [&](MovedRow row) {
+        return MovedRow{row.in + run_.source, row.out + run_.target};
+      });
+      loops().copy({runs.data(), rows.size()}, run_.bytes);
     }
-    group.rows.end = y;
-    return group;
-  }
-
-  void gather_group(const HostPlane& input, const HostPlane& output, const Group& group,
-                    const Group& next) const {
-    const auto rows_of = [&](const Group& chosen) {
-      MovedRows rows;
-      for (int k = 0; k < group_rows; ++k)
-        rows[k] = {input.row(y_sources_[chosen.gathered[k]]), output.row(chosen.gathered[k])};
-      return rows;
-    };
-    const auto run_of = [&](MovedRow row) {
-      return MovedRow{row.in + run_.source, row.out + run_.target};
-    };
-    const MovedRows rows = rows_of(group);
-    const MovedRows upcoming = rows_of(next);
-    for (int k = 0; k < group.count; ++k) {
-      if (run_.bytes > 0) loops().copy(run_of(rows[k]), run_of(upcoming[k]), run_.bytes);
-      if (mirror_.steps > 0) {
-        loops().mirror(mirror_, rows[k], k + 1 < group.count ? rows[k + 1] : upcoming[0]);
-      }
+    for (std::size_t k = 0; k < rows.size() && mirror_.steps > 0; ++k) {
+      loops().mirror(mirror_, rows[k], rows[std::min(k + 1, last)]);
     }
-    loops().pick(picks_, rows, upcoming);
+    // A group's rows lie far apart, for the reason that `Distant` gives.
+    const std::size_t groups = divide_up(rows.size(), std::size_t{group_rows});
+    const auto group = [&](std::size_t first) {
+      MovedRows chosen;
+      for (int k = 0; k < group_rows; ++k) chosen[k] = rows[std::min(first + k * groups, last)];
+      return chosen;
+    };
+    for (std::size_t g = 0; g < groups; ++g) loops().pick(picks_, group(g), group(g + 1));
   }
 
   std::vector<int> y_sources_;
@@ -151,7 +144,8 @@ class TurnKernel final : public GeometryKernel {
   }
 
  private:
-  static constexpr int strip_rows = 64;
+  /// Two cache lines of u8, which processors fetch together.
+  static constexpr int strip_rows = 128;
 
   void move_pixels(const std::byte* const* in, const HostPlane& output, RowRange rows) const {
     const std::size_t size = output.shape.pixel_bytes();

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "backends/cpu/distant_rows.hpp"
 #include "backends/cpu/geometry/loops.hpp"
 #include "backends/cpu/linear/loops.hpp"
 #include "primitives/arithmetic.hpp"
@@ -36,20 +37,36 @@ HWY_INLINE Block load_block(const void* bytes) {
 /// Into the second cache, which can wait for more lines at once than the first.
 HWY_INLINE void fetch_later(const std::byte* line) { __builtin_prefetch(line, 0, 2); }
 
-void copy_row(MovedRow row, MovedRow upcoming, int bytes) {
+HWY_INLINE void copy_line(MovedRow row, int x) {
+  for (int part = 0; part < int{cache_line_bytes}; part += lanes<std::uint8_t>) {
+    hn::StoreU(hn::LoadU(du8, reinterpret_cast<const std::uint8_t*>(row.in) + x + part), du8,
+               reinterpret_cast<std::uint8_t*>(row.out) + x + part);
+  }
+}
+
+void copy_rows(std::span<const MovedRow> rows, int bytes) {
   constexpr int line = cache_line_bytes;
-  // Rows of under a page are too short to foresee, and there AVX-512 beats memcpy.
+  const int count = static_cast<int>(rows.size());
+  // With AVX-512, rows of under a page are too short to foresee.
   if (foresees_streams() && (lanes<std::uint8_t> < line || bytes >= 4096)) {
-    std::memcpy(row.out, row.in, bytes);
+    const DistantRows distant({0, count});
+    for (int pair = 0; pair < distant.pairs(); ++pair) {
+      const Distant<MovedRow> both{rows[distant[pair][0]], rows[distant[pair][1]]};
+      for (int x = 0; x < bytes - line; x += line) {
+        for (const MovedRow row : both) copy_line(row, x);
+      }
+      for (const MovedRow row : both) copy_line(row, bytes - line);
+    }
     return;
   }
-  for (int next = 0; next < bytes; next += line) {
-    const int x = block_start(next, line, bytes);
-    prefetch<line>(upcoming.in + x);
-    prefetch<line>(upcoming.out + x);
-    for (int part = 0; part < line; part += lanes<std::uint8_t>) {
-      hn::StoreU(hn::LoadU(du8, reinterpret_cast<const std::uint8_t*>(row.in) + x + part), du8,
-                 reinterpret_cast<std::uint8_t*>(row.out) + x + part);
+  for (int k = 0; k < count; ++k) {
+    const MovedRow row = rows[k];
+    const MovedRow upcoming = rows[std::min(k + group_rows, count - 1)];
+    for (int next = 0; next < bytes; next += line) {
+      const int x = block_start(next, line, bytes);
+      prefetch<line>(upcoming.in + x);
+      prefetch<line>(upcoming.out + x);
+      copy_line(row, x);
     }
   }
 }
@@ -91,6 +108,7 @@ void pick_pieces(const RowPicks& table, const MovedRows& given, const MovedRows&
   const std::uint8_t* pattern = table.patterns.data();
   // Where a line holds several pieces, the rows take turns to be prefetched.
   constexpr int fetches = group_rows * PieceBytes / cache_line_bytes;
+  const bool fetches_output = !foresees_streams();
   unsigned in_turn = 0;
   unsigned out_turn = 0;
   for (const RowPicks::Piece piece : std::span(table.pieces)) {
@@ -105,7 +123,7 @@ void pick_pieces(const RowPicks& table, const MovedRows& given, const MovedRows&
         merged[k] = merge_picked(merged[k], hn::LoadU(d, from), places);
       }
     }
-    for (int i = 0; i < fetches; ++i) {
+    for (int i = 0; i < fetches && fetches_output; ++i) {
       fetch_later(upcoming[out_turn++ % group_rows].out + piece.target);
     }
     for (int k = 0; k < group_rows; ++k)
@@ -332,7 +350,7 @@ void sum_rows(const float* sums, const SampleTaps& taps, std::array<float*, grou
 
 const GeometryLoops* target_geometry_loops() {
   static constexpr GeometryLoops loops{HWY_TARGET,    widest_pick,
-                                       pick_rows,     copy_row,
+                                       pick_rows,     copy_rows,
                                        mirror_row,    transposer_among<1, 2, 3, 4, 6, 8, 12, 16>,
                                        average_pairs, weigh_pairs,
                                        sum_columns,   sum_rows};

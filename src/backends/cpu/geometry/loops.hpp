@@ -70,8 +70,8 @@ struct GeometryLoops {
   int widest_pick;  ///< `pick` takes pieces of this many bytes, or of `block_bytes`.
 
   void (*pick)(const RowPicks& picks, const MovedRows& rows, const MovedRows& upcoming);
-  /// Takes at least a cache line's bytes.
-  void (*copy)(MovedRow row, MovedRow upcoming, int bytes);
+  /// Takes at least a cache line's bytes of each row.
+  void (*copy)(std::span<const MovedRow> rows, int bytes);
   /// Null where shuffles reach only a block, since `pick` is then the faster.
   void (*mirror)(const RowMirror& mirror, MovedRow row, MovedRow upcoming);
   Transposer (*transposer)(std::size_t pixel_bytes);

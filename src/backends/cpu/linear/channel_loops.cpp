@@ -2,6 +2,7 @@
 #include "backends/cpu/targets.hpp"
 
 #include <type_traits>
+#include <utility>
 
 #include "backends/cpu/linear/loops.hpp"
 
@@ -80,36 +81,44 @@ void merge_past_cache(std::array<const std::byte*, 4> planes, int count, std::by
 }
 
 template <int Inputs>
-void pick_from(std::array<const std::byte*, 2> rows, const BytePicks& picks, int steps,
-               std::byte* out) {
+void pick_from(Distant<BytePicks::Row> given, const BytePicks& picks, int steps) {
   const hn::Full128<std::uint8_t> d;
   const auto first_places = hn::LoadU(d, picks.inputs[0].places.data());
   const auto second_places = hn::LoadU(d, picks.inputs[1].places.data());
-  const BytePicks strides = picks;  // A copy, which the stores cannot alias.
-  const auto* first = reinterpret_cast<const std::uint8_t*>(rows[0]);
-  const auto* second = reinterpret_cast<const std::uint8_t*>(rows[1]);
-  auto* to = reinterpret_cast<std::uint8_t*>(out);
-  const auto step = [&]() HWY_ATTR {
-    auto bytes = hn::TableLookupBytesOr0(hn::LoadU(d, first), first_places);
-    if constexpr (Inputs == 2) {
-      bytes = hn::Or(bytes, hn::TableLookupBytesOr0(hn::LoadU(d, second), second_places));
-      second += strides.inputs[1].step;
+  // Copies, which the stores cannot alias.
+  const BytePicks strides = picks;
+  auto [upper, lower] = given;
+  const bool prefetches = !foresees_streams();
+  const auto step = [&](BytePicks::Row& row) HWY_ATTR {
+    const auto load = [&](int k) HWY_ATTR {
+      const auto* from = std::exchange(row.inputs[k], row.inputs[k] + strides.inputs[k].step);
+      return hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from));
+    };
+    auto bytes = hn::TableLookupBytesOr0(load(0), first_places);
+    if constexpr (Inputs == 2)
+      bytes = hn::Or(bytes, hn::TableLookupBytesOr0(load(1), second_places));
+    hn::StoreU(bytes, d, reinterpret_cast<std::uint8_t*>(row.out));
+    row.out += strides.output_step;
+  };
+  const auto step_a_line = [&](BytePicks::Row& row) HWY_ATTR {
+    if (prefetches) {
+      prefetch_pixels<std::byte, 1>(row.inputs[0]);
+      prefetch_pixels<std::byte, 1>(row.out);
     }
-    hn::StoreU(bytes, d, to);
-    first += strides.inputs[0].step;
-    to += strides.output_step;
+    for (int k = 0; k < 4; ++k) step(row);
   };
   for (; steps >= 4; steps -= 4) {
-    prefetch_pixels<std::uint8_t, 1>(first);
-    prefetch_pixels<std::uint8_t, 1>(to);
-    for (int k = 0; k < 4; ++k) step();
+    step_a_line(upper);
+    step_a_line(lower);
   }
-  for (; steps > 0; --steps) step();
+  for (; steps > 0; --steps) {
+    step(upper);
+    step(lower);
+  }
 }
 
-void pick_bytes(std::array<const std::byte*, 2> rows, const BytePicks& picks, int steps,
-                std::byte* out) {
-  (picks.inputs[1].step == 0 ? pick_from<1> : pick_from<2>)(rows, picks, steps, out);
+void pick_bytes(Distant<BytePicks::Row> rows, const BytePicks& picks, int steps) {
+  (picks.inputs[1].step == 0 ? pick_from<1> : pick_from<2>)(rows, picks, steps);
 }
 
 /// Luma for vectors of each type.

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "backends/cpu/distant_rows.hpp"
 #include "primitives/primitives.hpp"
 
 namespace pixlane::cpu::linear {
@@ -232,6 +233,11 @@ struct BytePicks {
         places{};  ///< For each output byte; `none` if not in this input.
   };
 
+  struct Row {
+    std::array<const std::byte*, 2> inputs{};
+    std::byte* out = nullptr;
+  };
+
   std::array<Input, 2> inputs;
   std::ptrdiff_t output_step = 0;
 };
@@ -262,8 +268,7 @@ struct ChannelLoops {
 
   ForPixel (*for_pixel)(SampleType type, int channels);
   /// Each step reads and writes `BytePicks::size` bytes, however few of them it moves on by.
-  void (*pick_bytes)(std::array<const std::byte*, 2> rows, const BytePicks& picks, int steps,
-                     std::byte* out);
+  void (*pick_bytes)(Distant<BytePicks::Row> rows, const BytePicks& picks, int steps);
 };
 
 /// The loops of the current SIMD target, or null where there is none.

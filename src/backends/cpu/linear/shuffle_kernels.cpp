@@ -86,28 +86,36 @@ class PickKernel final : public LoopKernel<ChannelLoops> {
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& /*scratch*/) const override {
-    const int channels = output.shape.channels;
-    const std::size_t sample = pixel_bytes_ / channels;
-    for (int y = rows.begin; y < rows.end; ++y) {
-      const auto pixel = [&](std::size_t k, int x) {
-        return inputs[k].row(y + shuffle_.top) +
-               (x + shuffle_.left) * inputs[k].shape.pixel_bytes();
+    const auto row_at = [&](int y) {
+      const auto start = [&](const HostPlane& input) {
+        return input.row(y + shuffle_.top) + shuffle_.left * input.shape.pixel_bytes();
       };
-      loops().pick_bytes({pixel(0, 0), pixel(inputs.size() - 1, 0)}, picks_, steps_, output.row(y));
-      for (int c = 0; c < channels; ++c) {
-        const auto [k, channel] = shuffle_.sources[c];
-        const std::size_t stride = inputs[k].shape.pixel_bytes();
-        const std::byte* from = pixel(k, 0) + channel * sample;
-        std::byte* to = output.row(y) + c * sample;
-        for (std::ptrdiff_t x = std::ptrdiff_t{steps_} * step_pixels_; x < output.shape.width;
-             ++x) {
-          for (std::size_t i = 0; i < sample; ++i) to[x * pixel_bytes_ + i] = from[x * stride + i];
-        }
-      }
+      return BytePicks::Row{{start(inputs.front()), start(inputs.back())}, output.row(y)};
+    };
+    const DistantRows distant(rows);
+    for (int pair = 0; pair < distant.pairs(); ++pair) {
+      const Distant<BytePicks::Row> both{row_at(distant[pair][0]), row_at(distant[pair][1])};
+      loops().pick_bytes(both, picks_, steps_);
+      for (const BytePicks::Row& row : both) finish_row(inputs, output.shape, row);
     }
   }
 
  private:
+  /// Makes the pixels that the steps leave.
+  void finish_row(std::span<const HostPlane> inputs, const Shape& shape,
+                  const BytePicks::Row& row) const {
+    const std::size_t sample = pixel_bytes_ / shape.channels;
+    for (int c = 0; c < shape.channels; ++c) {
+      const auto [k, channel] = shuffle_.sources[c];
+      const std::size_t stride = inputs[k].shape.pixel_bytes();
+      const std::byte* from = row.inputs[k] + channel * sample;
+      std::byte* to = row.out + c * sample;
+      for (std::ptrdiff_t x = std::ptrdiff_t{steps_} * step_pixels_; x < shape.width; ++x) {
+        for (std::size_t i = 0; i < sample; ++i) to[x * pixel_bytes_ + i] = from[x * stride + i];
+      }
+    }
+  }
+
   static int bytes_of(const Shape& shape) { return static_cast<int>(shape.pixel_bytes()); }
 
   Shuffle shuffle_;

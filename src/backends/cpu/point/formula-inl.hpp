@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "backends/cpu/distant_rows.hpp"
 #include "backends/cpu/point/block-inl.hpp"
 
 #if PIXLANE_HAS_SIMD
@@ -39,17 +40,28 @@ class Interpreter {
 
   void run(const HostPlane& output, RowRange rows) const {
     const int width = output_.row_samples();
-    for (int y = rows.begin; y < rows.end; ++y) {
-      RowStarts starts{};
-      for (std::size_t i = 0; i < inputs_.size(); ++i) {
-        if (is_image_[i]) starts[i] = inputs_[i].row(y);
-      }
-      starts.back() = output.row(y);
-      width < block_samples ? run_padded(starts) : run_blocks(starts, width);
+    if (width < block_samples) {
+      for (int y = rows.begin; y < rows.end; ++y) run_padded(starts_of(output, y));
+      return;
+    }
+    const DistantRows distant(rows);
+    for (int pair = 0; pair < distant.pairs(); ++pair) {
+      const auto [upper, lower] = distant[pair];
+      const Distant<RowStarts> both{starts_of(output, upper), starts_of(output, lower)};
+      run_blocks(std::span(both).first(upper == lower ? 1 : 2), width);
     }
   }
 
  private:
+  RowStarts starts_of(const HostPlane& output, int y) const {
+    RowStarts starts{};
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      if (is_image_[i]) starts[i] = inputs_[i].row(y);
+    }
+    starts.back() = output.row(y);
+    return starts;
+  }
+
   void add(const Formula::Step& step) {
     Instruction& added = program_[length_++] = {step};
     const HostPlane& operand = inputs_[step.operand];
@@ -73,23 +85,25 @@ class Interpreter {
         std::memcpy(padded[i], starts[i], inputs_[i].shape.row_bytes());
       }
     }
-    run_blocks(padded, block_samples);
+    run_blocks({&padded, 1}, block_samples);
     std::memcpy(starts.back(), padded.back(), output_.row_bytes());
   }
 
   /// The last block overlaps the one before it.
-  HWY_NOINLINE void run_blocks(const RowStarts& starts, int width) const {
+  HWY_NOINLINE void run_blocks(std::span<const RowStarts> rows, int width) const {
     const SampleType from = inputs_[0].shape.type;
     const SampleType to = output_.type;
     const std::span program(program_.data(), length_);
     for (int next = 0; next < width; next += block_samples) {
       const int x = std::min(next, width - block_samples);
-      Block block;
-      PIXLANE_EACH for (Floats& v : block) v = hn::Zero(df32);
-      combine_with(from, starts[0], x, block,
-                   [](Floats, Floats w) PIXLANE_INLINE_LAMBDA { return w; });
-      for (const Instruction& step : program) apply(step, starts[step.operand], x, block);
-      store_block(block, to, splat(highest_), starts.back(), x);
+      for (const RowStarts& starts : rows) {
+        Block block;
+        PIXLANE_EACH for (Floats& v : block) v = hn::Zero(df32);
+        combine_with(from, starts[0], x, block,
+                     [](Floats, Floats w) PIXLANE_INLINE_LAMBDA { return w; });
+        for (const Instruction& step : program) apply(step, starts[step.operand], x, block);
+        store_block(block, to, splat(highest_), starts.back(), x);
+      }
     }
   }
 

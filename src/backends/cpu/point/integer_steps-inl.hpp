@@ -10,6 +10,7 @@
 #include <limits>
 #include <optional>
 
+#include "backends/cpu/distant_rows.hpp"
 #include "backends/cpu/point/block-inl.hpp"
 
 #if PIXLANE_HAS_SIMD
@@ -62,11 +63,19 @@ class IntegerStepKernel final : public SimdKernel {
   static constexpr int span = cache_line_bytes / sizeof(T);
   static constexpr T most = std::numeric_limits<T>::max();
 
+  struct Row {
+    const T* in;
+    const T* operand;
+    T* out;
+  };
+
   struct Work {
     const HostPlane& input;
     const HostPlane& operand;
     const HostPlane& output;
     RowRange rows;
+
+    Row row(int y) const { return {input.row<T>(y), operand.row<T>(y), output.row<T>(y)}; }
   };
 
   static std::optional<Rule> rule_for(const Formula::Step& step) {
@@ -124,22 +133,25 @@ class IntegerStepKernel final : public SimdKernel {
     const V highest = hn::Set(d, static_cast<T>(levels_.highest));
     const bool prefetches = !foresees_streams();
     const int width = work.output.shape.row_samples();
-    for (int y = work.rows.begin; y < work.rows.end; ++y) {
-      const T* in = work.input.template row<T>(y);
-      const T* operand = work.operand.template row<T>(y);
-      T* out = work.output.template row<T>(y);
+    const DistantRows distant(work.rows);
+    for (int pair = 0; pair < distant.pairs(); ++pair) {
+      const Distant<Row> rows{work.row(distant[pair][0]), work.row(distant[pair][1])};
       const auto map_span = [&](std::ptrdiff_t x) PIXLANE_INLINE_LAMBDA {
-        PIXLANE_EACH for (int i = 0; i < span; i += lanes<T>) {
-          const V result = combine(hn::LoadU(d, in + x + i), hn::LoadU(d, operand + x + i));
-          hn::StoreU(hn::Min(hn::Max(result, lowest), highest), d, out + x + i);
+        PIXLANE_EACH for (const auto [in, operand, out] : rows) {
+          PIXLANE_EACH for (int i = 0; i < span; i += lanes<T>) {
+            const V result = combine(hn::LoadU(d, in + x + i), hn::LoadU(d, operand + x + i));
+            hn::StoreU(hn::Min(hn::Max(result, lowest), highest), d, out + x + i);
+          }
         }
       };
       // The fewer instructions a line takes, the more lines the processor can wait for at once.
       if (prefetches) {
         for (std::ptrdiff_t x = 0; x < width - span; x += span) {
-          __builtin_prefetch(in + x + fetch_distance / sizeof(T));
-          __builtin_prefetch(operand + x + fetch_distance / sizeof(T));
-          __builtin_prefetch(out + x + fetch_distance / sizeof(T));
+          PIXLANE_EACH for (const auto [in, operand, out] : rows) {
+            __builtin_prefetch(in + x + fetch_distance / sizeof(T));
+            __builtin_prefetch(operand + x + fetch_distance / sizeof(T));
+            __builtin_prefetch(out + x + fetch_distance / sizeof(T));
+          }
           map_span(x);
         }
       } else {
