@@ -19,6 +19,13 @@ ValueRange default_range(const Format& format) {
   return {lowest, lowest + std::ldexp(1.0, format.depth())};
 }
 
+/// Whether a table's `slots` are the bins already, as they are by default for integers.
+bool has_bin_per_slot(const Format& format, const Bins& bins, int slots) {
+  return format.type != SampleType::f32 && bins.count == slots && unused_low_bits(format) == 0 &&
+         bins.range.low == primitives::levels_of(format.type).lowest &&
+         bins.range.high == bins.range.low + slots;
+}
+
 }  // namespace
 
 Bins Bins::resolve(const Binning& binning, const Format& format) {
@@ -65,8 +72,12 @@ Histogram collect_histogram(const Format& format, const Bins& bins,
     const int slots = table.shape.width / static_cast<int>(sizeof(std::uint64_t));
     for (int channel = 0; channel < table.shape.height; ++channel) {
       ChannelHistogram& out = result.channels.emplace_back();
-      out.counts.resize(bins.count);
       const auto* counts = table.row<std::uint64_t>(channel);
+      if (has_bin_per_slot(format, bins, slots)) {
+        out.counts.assign(counts, counts + slots);
+        continue;
+      }
+      out.counts.resize(bins.count);
       for (int index = 0; index < slots; ++index) {
         if (counts[index] == 0) continue;
         const int slot =
