@@ -82,7 +82,7 @@ HWY_INLINE V in_register(V vector) {
   return vector;
 }
 
-/// Rounds values that fit an int32, without Highway's repair of the others.
+/// With ties to even, for values that fit an int32. It skips Highway's repair of the others.
 HWY_INLINE Ints nearest(Floats values) {
 #if HWY_ARCH_X86
   return Ints{PIXLANE_X86(cvtps_epi32)(values.raw)};

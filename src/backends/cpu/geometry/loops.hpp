@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "core/host_memory.hpp"
+#include "backends/cpu/linear/loops.hpp"
 #include "primitives/geometry_tables.hpp"
 
 namespace pixlane::cpu::geometry {
@@ -45,7 +45,7 @@ struct RowPicks {
 /// Reverses the order of a row's pixels, `step_bytes` at a time. A step reads the `widest_pick`
 /// bytes that end where the last step's pixels began, and writes as many.
 struct RowMirror {
-  std::array<std::uint8_t, cache_line_bytes> places{};
+  std::array<std::uint8_t, linear::max_vector_bytes> places{};
   int row_bytes = 0;
   int step_bytes = 0;
   int steps = 0;

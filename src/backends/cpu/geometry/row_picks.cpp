@@ -8,7 +8,7 @@ namespace {
 void add_piece(RowPicks& picks, std::span<const int> sources, int target, int input_bytes) {
   const int size = picks.piece_bytes;
   RowPicks::Piece piece{.target = target};
-  std::array<int, GeometryLoops::least_samples> room{};
+  std::array<int, linear::max_vector_bytes> room{};
   const auto missing = std::span(room).first(size);  // `input_bytes` once a byte is supplied.
   for (int i = 0; i < size; ++i) {
     const int source = sources[target + i];

@@ -133,7 +133,8 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
       : LoopKernel(loops),
         shuffle_(shuffle),
         shape_(node.shape),
-        merge_(loops.for_pixel(shape_.type, shape_.channels).merge) {
+        merge_(loops.for_pixel(shape_.type, shape_.channels).merge),
+        merge_past_cache_(loops.for_pixel(shape_.type, shape_.channels).merge_past_cache) {
     for (int c = 0; c < shape_.channels; ++c) {
       const int input = shuffle.sources[c].input;
       splits_[input] = loops.for_pixel(shape_.type, node.input_shapes[input].channels).split;
@@ -145,7 +146,7 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
 
   void run(std::span<const HostPlane> inputs, const HostPlane& output, RowRange rows,
            Scratch& scratch) const override {
-    if (merges_past_cache(output)) return merge_past_cache(inputs, output, rows);
+    const bool skips_cache = merges_past_cache(output);
     std::array<NarrowRowGuard, 4> readers;
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       readers[k] = {{shape_.width, 1, inputs[k].shape.channels, shape_.type}, scratch};
@@ -159,9 +160,10 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
                                         shuffle_.left * inputs[k].shape.pixel_bytes());
       }
       std::byte* out = writer.writable(output.row(y));
-      shuffle_row(inputs, pixels, planes, out);
+      shuffle_row(inputs, pixels, planes, out, skips_cache);
       writer.commit(output.row(y));
     }
+    if (skips_cache) hwy::FlushStream();
   }
 
   bool split(const HostPlane& input, std::span<const HostPlane> planes,
@@ -194,35 +196,24 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
     return plane.rows == nullptr && offsets % cache_line_bytes == 0;
   }
 
+  bool inputs_are_planes() const { return splits_ == decltype(splits_){}; }
+
+  /// Narrower rows are made in a guard's memory, and copied from there at once.
   bool merges_past_cache(const HostPlane& output) const {
-    return shape_.channels > 1 && splits_ == decltype(splits_){} &&
+    return shape_.channels > 1 && inputs_are_planes() && shape_.width >= max_block &&
            shape_.bytes() >= least_uncached_bytes && is_whole_lines(output) &&
            shape_.width * sample_bytes(shape_.type) % cache_line_bytes == 0;
   }
 
-  void merge_past_cache(std::span<const HostPlane> inputs, const HostPlane& output,
-                        RowRange rows) const {
-    const auto loop = loops().for_pixel(shape_.type, shape_.channels).merge_past_cache;
-    const std::size_t left = shuffle_.left * sample_bytes(shape_.type);
-    for (int y = rows.begin; y < rows.end; ++y) {
-      Pixels chosen{};
-      for (int c = 0; c < shape_.channels; ++c) {
-        chosen[c] = inputs[shuffle_.sources[c].input].row(y + shuffle_.top) + left;
-      }
-      loop(chosen, shape_.width, output.row(y));
-    }
-    hwy::FlushStream();
-  }
-
   void shuffle_row(std::span<const HostPlane> inputs, const Pixels& rows, std::byte* planes,
-                   std::byte* out) const {
+                   std::byte* out, bool skips_cache) const {
     const auto& sources = shuffle_.sources;
     if (extract_ != nullptr)
       return extract_(rows[sources[0].input], sources[0].channel, shape_.width, out);
-    if (splits_ == decltype(splits_){}) {
+    if (inputs_are_planes()) {
       Pixels chosen{};
       for (int c = 0; c < shape_.channels; ++c) chosen[c] = rows[sources[c].input];
-      return merge_(chosen, shape_.width, out);
+      return (skips_cache ? merge_past_cache_ : merge_)(chosen, shape_.width, out);
     }
     for (int next = 0; next < shape_.width; next += max_block) {
       shuffle_piece(inputs, rows, block_start(next, max_block, shape_.width), planes, out);
@@ -249,6 +240,7 @@ class ShuffleKernel final : public LoopKernel<ChannelLoops> {
   Shuffle shuffle_;
   Shape shape_;
   ChannelLoops::Merge merge_;
+  ChannelLoops::Merge merge_past_cache_;
   ChannelLoops::Extract extract_ = nullptr;      ///< For an output of one channel.
   std::array<ChannelLoops::Split, 4> splits_{};  ///< Null for an input that needs no splitting.
 };

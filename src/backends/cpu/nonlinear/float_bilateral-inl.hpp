@@ -188,7 +188,7 @@ class FloatBilateralKernel final : public SimdKernel {
     const int count = block.width * channels_;
     if constexpr (std::is_integral_v<T>) {
       for (int i = 0; i < count; i += float_lanes) {
-        store_narrowed(round_small(hn::Load(df32, block.pixels + i)), out + i, count - i);
+        store_narrowed(nearest(hn::Load(df32, block.pixels + i)), out + i, count - i);
       }
     } else {
       std::copy_n(block.pixels, count, out);

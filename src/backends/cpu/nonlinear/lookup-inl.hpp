@@ -228,7 +228,7 @@ class ClaheBlendKernel final : public SimdKernel {
       const Ints lower =
           sizeof(T) == 1 ? hn::ShiftRight<16>(upper) : hn::LoadU(di32, fetched + stride + x);
       const Floats across = hn::LoadU(df32, weights + x);
-      const Ints bins = round_small(mix(mix_pair(upper, across), mix_pair(lower, across), down));
+      const Ints bins = nearest(mix(mix_pair(upper, across), mix_pair(lower, across), down));
       store_narrowed(hn::Min(hn::Add(bins, lowest), highest), out + x, end - x);
     }
   }

@@ -68,7 +68,7 @@ class EdgeSlots {
   HWY_INLINE Ints nearest_edge(Floats sample) const {
     const Floats place =
         hn::Mul(hn::Sub(sample, hn::Set(df32, edges_.front())), hn::Set(df32, scale_));
-    return round_small(
+    return nearest(
         hn::Clamp(place, hn::Zero(df32), hn::Set(df32, static_cast<float>(edges_.size() - 1))));
   }
 

@@ -22,7 +22,7 @@ void store_scaled(std::span<const float> running, float scale, primitives::Level
   const int count = static_cast<int>(running.size());
   for (int i = 0; i < count; i += float_lanes) {
     const Floats scaled = hn::Mul(load_first(df32, &running[i], count - i), hn::Set(df32, scale));
-    const Ints bins = round_small(hn::Min(scaled, last_bin));
+    const Ints bins = nearest(hn::Min(scaled, last_bin));
     store_narrowed(hn::Add(bins, hn::Set(di32, offset)), entries + i, count - i);
   }
 }

@@ -74,11 +74,6 @@ HWY_INLINE Ints without_magic(Floats shifted) {
                  hn::Set(di32, std::bit_cast<std::int32_t>(primitives::rounding_magic)));
 }
 
-/// To nearest with ties to even, for magnitudes under 2^22.
-HWY_INLINE Ints round_small(Floats values) {
-  return without_magic(hn::Add(values, hn::Set(df32, primitives::rounding_magic)));
-}
-
 /// From interleaved pixels to a row a channel, `stride` apart. Rounds `count` up to whole vectors.
 template <int Channels, class T>
 HWY_NOINLINE void split_channels(const T* pixels, int count, T* planes, std::ptrdiff_t stride) {
