@@ -19,13 +19,16 @@ HostPlane plane_of(const Frame& frame) {
 class CudaStrips : public DeviceTest {
  protected:
   /// Against the portable bodies, with rows on `alignment` bytes and on no larger multiple of it.
+  /// The width is an odd multiple of `width_factor`.
   void check(const Stage& stage, int channels, SampleType type, int alignment,
-             const std::string& variant) {
+             const std::string& variant, int width_factor = 1) {
     // Only rows of whole vectors are filtered in registers.
     const Format format =
         variant == "registers"
-            ? Format{16 * random_.between(33, 40), random_.between(17, 80), channels, type}
-            : Format{random_.between(260, 300) | 1, type == u8 ? 30'011 : 9'001, channels, type};
+            ? Format{16 * random_.between(1, random_.pick({2, 70, 70})), random_.between(17, 80),
+                     channels, type}
+            : Format{(random_.between(260, 300) / width_factor | 1) * width_factor,
+                     type == u8 ? 30'011 : 9'001, channels, type};
     SCOPED_TRACE(to_string(format) + " on " + std::to_string(alignment) + " bytes");
     const Frame input = random_frame(format, random_);
     const auto graph =
@@ -86,8 +89,26 @@ TEST_P(CudaStrips, SmallestWindows) {
   }
 }
 
+TEST_P(CudaStrips, ShortSeparable) {
+  for (const SampleType type : {u16, f32}) {
+    for (int channels = 1; channels <= 4; ++channels) {
+      for (const int side : {3, 5, 7})
+        check(Gaussian{1.3, side, border()}, channels, type, 16, "registers");
+    }
+  }
+}
+
+TEST_P(CudaStrips, LongSeparable) {
+  check(Gaussian{50, 301, border()}, 3, u8, 1, "long-passes");
+  check(Gaussian{50, 301, border()}, 2, u16, 2, "long-passes");
+  check(Gaussian{50, 301, border()}, 1, f32, 4, "long-passes");
+  check(Gaussian{50, 301, border()}, 4, f32, 16, "long-passes");
+}
+
 TEST_P(CudaStrips, GaussianBytes) {
   check(Gaussian{1.1, 5, border()}, 1, u8, 1, "tensor");
+  check(Gaussian{1.1, 7, border()}, 1, u8, 16, "tensor", 8);
+  check(Gaussian{20, 99, border()}, 3, u8, 16, "tensor", 8);
   check(Gaussian{3, 19, border()}, 3, u8, 16, "tensor");
   check(Gaussian{10, 61, border()}, 2, u8, 8, "tensor");
 }

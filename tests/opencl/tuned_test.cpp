@@ -114,15 +114,20 @@ TEST_F(TunedOpencl, DenseMatrices) {
 
 TEST_F(TunedOpencl, Separable) {
   check("gaussian:ksize=5,sigma=1.1,border=", gray_, lanes_4, "uchar4");
-  check("gaussian:ksize=3x7,sigma=2,border=", rgb_, lanes_16, "uchar16");
+  check("gaussian:ksize=5x7,sigma=2,border=", rgb_, lanes_16, "uchar16");
   check("gaussian:ksize=5,sigma=2,border=", deep_, lanes_4, "uint4");
   check("sobel:dx=1,dtype=s16,border=", gray_, scalar, "scalar");
 }
 
+TEST_F(TunedOpencl, ShortSeparable) {
+  check("gaussian:ksize=7x5,sigma=2,border=", gray_, lanes_16, "uchar16");
+  check("gaussian:ksize=3x5,sigma=2,border=", rgb_, lanes_16, "uchar16");
+}
+
 TEST_F(TunedOpencl, SeparableWithNoTile) {
-  check("gaussian:ksize=47x5,sigma=9,border=", rgb_, lanes_4, "specialised");
-  check("gaussian:ksize=131x11,sigma=20,border=", deep_, lanes_4, "specialised");
-  check("gaussian:ksize=131x19,sigma=20,border=", real_, lanes_4, "specialised");
+  check("gaussian:ksize=47x5,sigma=9,border=", rgb_, lanes_4, "long-passes");
+  check("gaussian:ksize=131x11,sigma=20,border=", deep_, lanes_4, "long-passes");
+  check("gaussian:ksize=131x19,sigma=20,border=", real_, lanes_4, "long-passes");
 }
 
 TEST_F(TunedOpencl, Bilateral) {
@@ -142,6 +147,7 @@ TEST_F(TunedOpencl, PointsAndMoves) {
   check("tee:name=a flip add:with=@a", rgb_, lanes_16, "uchar16");
   check("stretch:dtype=u16", gray_, lanes_4, "float4");
   check("pad:left=4,top=3,right=1,value=9", deep_, lanes_4, "uchar4");
+  check("copy", deep_, lanes_16, "uchar16");
   check("resize:scale=1.5", rgb_, scalar, "direct");
 }
 

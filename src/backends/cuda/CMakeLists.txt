@@ -27,6 +27,7 @@ target_sources(pixlane PRIVATE
   kernels/formula.cu
   kernels/histogram_lanes.cu
   kernels/median.cu
+  kernels/long_pass.cu
   kernels/lookup.cu
   kernels/mover.cu
   kernels/percentiles.cu
@@ -34,6 +35,7 @@ target_sources(pixlane PRIVATE
   kernels/planar_linear.cu
   kernels/portable.cu
   kernels/separable_tensor.cu
+  kernels/short_separable.cu
   kernels/task_workers.cu
   kernels/words.cu)
 target_compile_options(pixlane PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>")

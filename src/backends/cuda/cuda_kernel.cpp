@@ -3,6 +3,7 @@
 #include <array>
 
 #include "backends/cuda/strips.hpp"
+#include "backends/portable/long_passes.hpp"
 #include "backends/portable/portable_kernel.hpp"
 #include "backends/portable/recipe.hpp"
 #include "core/integer_math.hpp"
@@ -11,16 +12,22 @@
 namespace pixlane::cuda {
 namespace {
 
-void launch_portable(int ordinal, Queue& queue, portable::Launch launch) {
+void launch_portable(KernelAddress kernel, int ordinal, Queue& queue, portable::Launch launch) {
   std::array<void*, portable::Launch::buffer_count + 1> parameters{};
   for (int index = 0; index < portable::Launch::buffer_count; ++index) {
     parameters[index] = &launch.buffers[index];
   }
   parameters.back() = &launch.args;
   const CurrentDevice current(ordinal);
-  check(cudaLaunchKernel(portable_kernel(launch.body), static_cast<unsigned>(launch.groups),
-                         portable::group_size, parameters.data(), 0, stream_of(queue)),
+  check(cudaLaunchKernel(kernel, static_cast<unsigned>(launch.groups), portable::group_size,
+                         parameters.data(), 0, stream_of(queue)),
         "launch a kernel");
+}
+
+portable::Launcher pass_launcher(portable::PassKind kind, const Gpu& gpu) {
+  return [kind, ordinal = gpu.ordinal](Queue& queue, const portable::Launch& launch) {
+    launch_portable(long_pass_kernel(kind), ordinal, queue, launch);
+  };
 }
 
 class TunedKernel final : public DeviceKernel {
@@ -139,17 +146,21 @@ std::unique_ptr<DeviceKernel> make_kernel(const Node& node, KernelChoice choice,
   if (choice != KernelChoice::portable) {
     if (is_plain_copy(node)) return std::make_unique<CopyKernel>();
     if (auto variant = tuned_variant(node, gpu)) {
-      if (auto aligned = aligned_variant(node)) {
+      if (auto aligned = aligned_variant(node, *variant)) {
         return std::make_unique<KernelByAlignment>(node, std::move(*aligned), std::move(*variant),
                                                    device, gpu);
       }
       return std::make_unique<TunedKernel>(node, std::move(*variant), device, gpu);
     }
+    if (const auto kinds = portable::passes_of(node)) {
+      return portable::make_long_passes(
+          node, device, {pass_launcher(kinds->front(), gpu), pass_launcher(kinds->back(), gpu)});
+    }
   }
   return portable::make_kernel(
       node, device, "portable",
       [ordinal = gpu.ordinal](Queue& queue, const portable::Launch& launch) {
-        launch_portable(ordinal, queue, launch);
+        launch_portable(portable_kernel(launch.body), ordinal, queue, launch);
       });
 }
 

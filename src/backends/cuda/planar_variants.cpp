@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "backends/cuda/strips.hpp"
+#include "backends/portable/long_passes.hpp"
 #include "core/integer_math.hpp"
 
 namespace pixlane::cuda {
@@ -72,7 +73,8 @@ Variant dense_variant(const Node& node, const FloatDense& filter, const Gpu& gpu
 }
 
 template <class Filter>
-Variant separable_variant(const Node& node, const Filter& filter, const Gpu& gpu) {
+std::optional<Variant> separable_variant(const Node& node, const Filter& filter, const Gpu& gpu) {
+  if (portable::has_long_window(node)) return std::nullopt;
   constexpr std::array widths{256, 128, 64, 64};
   Variant variant = linear_variant(node, filter.window, Keeps::pixels,
                                    widths.at(node.shape.channels - 1), planar::separable_run, gpu);

@@ -196,7 +196,9 @@ std::optional<Variant> separable_variant(const Node& node, const FixedSeparable&
     }
   }
   append_column_bands(bytes, filter.y_taps, *groups);
-  variant.kernel = separable_tensor::kernel(*groups);
+  variant.kernel = separable_tensor::kernel(*groups, false);
+  if (node.shape.row_bytes() % 8 == 0)
+    variant.aligned_kernel = separable_tensor::kernel(*groups, true);
   variant.weights = bytes_of(bytes);
   return variant;
 }

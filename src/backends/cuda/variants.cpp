@@ -118,4 +118,11 @@ std::optional<Variant> tuned_variant(const Node& node, const Gpu& gpu) {
   return variant;
 }
 
+std::optional<Variant> aligned_variant(const Node& node, const Variant& general) {
+  if (general.aligned_kernel == nullptr) return register_variant(node);
+  Variant variant = general;
+  variant.kernel = general.aligned_kernel;
+  return variant;
+}
+
 }  // namespace pixlane::cuda

@@ -22,13 +22,17 @@ struct Variant {
   std::vector<std::byte> weights = {};
   bool blocks_stay = false;  ///< Each takes many tiles, so launch only as many as run at once.
   bool needs_cleared_table = false;
+  KernelAddress aligned_kernel = nullptr;  ///< Takes the place of `kernel` in aligned_variant.
 };
 
-/// Nothing where only the portable body fits, such as for a window too large for shared memory.
+/// Nothing for a window too large for shared memory, or one that takes long passes.
 std::optional<Variant> tuned_variant(const Node& node, const Gpu& gpu);
 
 /// A variant that is faster still, but only for rows that start on multiples of 16 bytes.
-std::optional<Variant> aligned_variant(const Node& node);
+std::optional<Variant> aligned_variant(const Node& node, const Variant& general);
+
+/// The variants that work in registers alone, which need such rows.
+std::optional<Variant> register_variant(const Node& node);
 
 /// The variants that run on tensor cores.
 std::optional<Variant> tensor_variant(const Node& node, const Gpu& gpu);

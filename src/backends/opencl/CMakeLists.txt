@@ -25,8 +25,10 @@ pixlane_embed_opencl(common
   prelude.cl ../portable/launch_args.h ${bodies}/arithmetic.cl ${bodies}/samples.cl)
 pixlane_embed_opencl(portable ${primitives})
 pixlane_embed_opencl(task_list ${solo} ${bodies}/task_steps.cl task_list.cl)
-pixlane_embed_opencl(specialised tuned/private_step.cl ${solo} tuned/long_passes.cl tuned/specialised.cl)
-foreach(part lanes tile bilateral bytes counts dense formula median resample separable)
+pixlane_embed_opencl(specialised tuned/private_step.cl ${solo} tuned/specialised.cl)
+pixlane_embed_opencl(long_pass ../portable/long_pass.cl tuned/long_pass_entry.cl)
+foreach(part lanes tile bilateral bytes copy counts dense formula median resample separable
+    short_separable)
   pixlane_embed_opencl(${part} tuned/${part}.cl)
 endforeach()
 file(CONFIGURE OUTPUT opencl_sources.inc CONTENT "@definitions@" @ONLY)

@@ -13,6 +13,7 @@ typedef long i64;
       GLOBAL u8* input0, GLOBAL u8* input1, GLOBAL u8* input2, GLOBAL u8* input3,       \
       GLOBAL u8* output, GLOBAL const u8* weights, const struct LaunchArgs args)
 #define FUNCTION static inline
+#define INLINE static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
 #define LOCAL_POINTER __local

@@ -5,6 +5,7 @@
 #include <pixlane/error.hpp>
 
 #include "backends/opencl/opencl_queue.hpp"
+#include "backends/portable/long_passes.hpp"
 #include "backends/portable/portable_kernel.hpp"
 #include "backends/portable/recipe.hpp"
 #include "core/integer_math.hpp"
@@ -120,6 +121,7 @@ std::unique_ptr<DeviceKernel> KernelMaker::make(const Node& node, KernelChoice c
       return std::make_unique<TunedKernel>(*this, node, std::move(*plan), std::move(kernel));
     }
   }
+  if (auto passes = make_long_passes(node)) return passes;
   return makes_table(node) ? make(node, KernelChoice::portable) : make_specialised(node);
 }
 
@@ -149,6 +151,20 @@ std::shared_ptr<Kernel> KernelMaker::compile(const std::string& text, int group_
       return nullptr;
     }
   });
+}
+
+std::unique_ptr<DeviceKernel> KernelMaker::make_long_passes(const Node& node) {
+  const auto kinds = portable::passes_of(node);
+  if (!kinds) return nullptr;
+  std::array<portable::Launcher, 2> launchers;
+  for (std::size_t pass = 0; pass < launchers.size(); ++pass) {
+    const auto kernel = compile(long_pass_text(kinds->at(pass)), portable::group_size);
+    if (!kernel) return nullptr;
+    launchers.at(pass) = [kernel](Queue& queue, const portable::Launch& launch) {
+      launch_on(*kernel, handle_of(queue), launch, portable::group_size);
+    };
+  }
+  return portable::make_long_passes(node, device_, std::move(launchers));
 }
 
 std::unique_ptr<DeviceKernel> KernelMaker::make_specialised(const Node& node) {

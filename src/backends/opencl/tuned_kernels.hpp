@@ -26,6 +26,8 @@ class KernelMaker {
   int lanes_for(const Node& node, KernelChoice choice);
   /// Null if the device cannot compile it, or cannot run it with so many work-items.
   std::shared_ptr<Kernel> compile(const std::string& text, int group_items);
+  /// Null for any node but a separable filter, and as `compile`.
+  std::unique_ptr<DeviceKernel> make_long_passes(const Node& node);
   std::unique_ptr<DeviceKernel> make_specialised(const Node& node);
 
   Device& device_;

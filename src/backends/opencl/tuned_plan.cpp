@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 #include <span>
 
 #include "backends/opencl/median_text.hpp"
 #include "backends/opencl/sources.hpp"
+#include "backends/portable/long_passes.hpp"
 #include "backends/portable/recipe.hpp"
 #include "core/integer_math.hpp"
 #include "primitives/footprint.hpp"
@@ -30,15 +30,6 @@ bool is_all_bytes(const Node& node) {
   return is_bytes;
 }
 
-/// As as_gather, and also for a plain copy.
-std::optional<Gather> moves_of(const Node& node) {
-  if (!is_plain_copy(node)) return as_gather(node);
-  Gather copy{std::vector<int>(node.shape.width), std::vector<int>(node.shape.height)};
-  std::iota(copy.x_sources.begin(), copy.x_sources.end(), 0);
-  std::iota(copy.y_sources.begin(), copy.y_sources.end(), 0);
-  return copy;
-}
-
 class TunedPlanner {
  public:
   TunedPlanner(const Node& node, int lanes, const GroupLimits& limits)
@@ -50,7 +41,7 @@ class TunedPlanner {
   }
 
   std::optional<TunedPlan> run() {
-    const std::optional<Gather> gather = moves_of(node_);
+    const std::optional<Gather> gather = as_gather(node_);
     const bool fits =
         gather ? plan_moves(*gather)
                : std::visit([this](const auto& each) { return plan(each); }, node_.primitive);
@@ -69,6 +60,13 @@ class TunedPlanner {
   template <class Other>
   static bool plan(const Other& /*primitive*/) {
     return false;
+  }
+
+  bool plan(const Shuffle& /*shuffle*/) {
+    if (!is_plain_copy(node_)) return false;
+    rows_ = 1;
+    finish_as_bytes(sources::copy);
+    return true;
   }
 
   bool plan(const FixedDense& filter) {
@@ -97,13 +95,15 @@ class TunedPlanner {
     return plan_stencil({SampleType::f32}, sources::dense);
   }
 
-  bool plan(const FixedSeparable& /*filter*/) {
+  bool plan(const FixedSeparable& filter) {
+    if (lanes_ == 16 && family_of(node_) == Family::short_separable) return plan_short(filter);
     const bool is_u8 = input_.type == SampleType::u8;
     define("BITS", is_u8 ? 8 : 16);
     return plan_stencil({is_u8 ? SampleType::u8 : SampleType::f32, true, true}, sources::separable);
   }
 
   bool plan(const FloatSeparable& /*filter*/) {
+    if (portable::has_long_window(node_)) return false;
     define("BITS", 0);
     return plan_stencil({.cell = SampleType::f32, .has_sums = true}, sources::separable);
   }
@@ -168,12 +168,21 @@ class TunedPlanner {
     return true;
   }
 
+  bool plan_short(const FixedSeparable& filter) {
+    // dp2a takes the taps as bytes.
+    define("PAIRS", limits_.has_ptx_dots && std::ranges::max(filter.x_taps) < 256 ? 1 : 0);
+    define_window(filter.window);
+    rows_ = 4;
+    limits_.items = std::min(limits_.items, 128);
+    finish("uchar", SampleType::u8, sources::short_separable);
+    return true;
+  }
+
   bool plan_moves(const Gather& gather) {
     constexpr std::size_t longest_row =
         1 << 20;  // The tables take up to 9 bytes for each of its own.
     if (gather.transposes || node_.shape.row_bytes() > longest_row) return false;
-    plan_.row_length = static_cast<int>(node_.shape.row_bytes());
-    const int padded = round_up(plan_.row_length, lanes_);
+    const int padded = round_up(static_cast<int>(node_.shape.row_bytes()), lanes_);
     std::vector<int> bytes = byte_sources(gather, node_.shape);
     bytes.resize(padded, -1);
     std::vector<int> runs;
@@ -190,9 +199,8 @@ class TunedPlanner {
     append(bytes);
     append(fill);
     plan_.args.count = static_cast<int>(gather.y_sources.size());
-    define("PIXEL_BYTES", plan_.row_length / node_.shape.width);
     rows_ = 4;
-    finish("uchar", SampleType::u8, sources::bytes);
+    finish_as_bytes(sources::bytes);
     return true;
   }
 
@@ -225,9 +233,7 @@ class TunedPlanner {
       if (across_ == 16 && rows_ == 1) return false;
       (across_ > 32 || rows_ == 1 ? across_ : rows_) /= 2;
     }
-    define("WINDOW_WIDTH", window.width);
-    define("WINDOW_HEIGHT", window.height);
-    define("ANCHOR_X", window.anchor_x);
+    define_window(window);
     define("PIECE", piece);
     define("CELL", has_bytes ? "uchar" : needs.cells_are_integers ? "uint" : "float");
     finish(has_bytes                  ? "uchar"
@@ -251,10 +257,22 @@ class TunedPlanner {
     plan_.text += fmt::format("#define {} {}\n", name, value);
   }
 
+  void define_window(const Window& window) {
+    define("WINDOW_WIDTH", window.width);
+    define("WINDOW_HEIGHT", window.height);
+    define("ANCHOR_X", window.anchor_x);
+  }
+
   template <class T>
   void append(const std::vector<T>& table) {
     const auto bytes = std::as_bytes(std::span(table));
     plan_.weights.insert(plan_.weights.end(), bytes.begin(), bytes.end());
+  }
+
+  void finish_as_bytes(const char* source) {
+    plan_.row_length = static_cast<int>(node_.shape.row_bytes());
+    define("PIXEL_BYTES", node_.shape.pixel_bytes());
+    finish("uchar", SampleType::u8, source);
   }
 
   void finish(const char* element, SampleType output, const std::string& source) {
@@ -284,22 +302,13 @@ class TunedPlanner {
   TunedPlan plan_;
 };
 
-/// The definitions with which a body uses long_passes.cl.
-std::string long_pass_text(portable::Body body) {
-  using enum portable::Body;
-  const bool is_fixed = body == fixed_columns || body == fixed_rows;
-  std::string text = fmt::format("#define IS_FIXED {}\n", is_fixed ? 1 : 0);
-  if (body == fixed_columns || body == float_columns) text += "#define LONG_PASS column_pass\n";
-  if (body == fixed_rows || body == float_rows) text += "#define LONG_PASS row_pass\n";
-  return text;
-}
-
 }  // namespace
 
 FamilyFacts facts_of(Family family) {
-  constexpr std::array<FamilyFacts, 10> facts{{{"byte_dense", 16, 16},
+  constexpr std::array<FamilyFacts, 11> facts{{{"byte_dense", 16, 16},
                                                {"float_dense", 4, 4},
                                                {"byte_separable", 16, 4},
+                                               {"short_separable", 16, 16},
                                                {"wide_separable", 4, 4},
                                                {"bilateral", 4, 4},
                                                {"color_bilateral", 4, 1},
@@ -314,15 +323,20 @@ std::optional<Family> family_of(const Node& node) {
   const bool reads_bytes = node.input_shapes[0].type == SampleType::u8;
   if (node.as<FixedDense>() != nullptr) return Family::byte_dense;
   if (node.as<FloatDense>() != nullptr) return Family::float_dense;
-  if (node.as<FixedSeparable>() != nullptr)
-    return reads_bytes ? Family::byte_separable : Family::wide_separable;
+  if (const auto* filter = node.as<FixedSeparable>()) {
+    if (!reads_bytes) return Family::wide_separable;
+    const Window& window = filter->window;
+    const bool is_short = window.anchor_x * node.shape.channels <= 4 && window.height <= 9;
+    return is_short ? Family::short_separable : Family::byte_separable;
+  }
   if (node.as<FloatSeparable>() != nullptr) return Family::wide_separable;
   if (node.as<FixedBilateral>() != nullptr)
     return node.shape.channels == 1 ? Family::bilateral : Family::color_bilateral;
   if (accumulates(node) && reads_bytes && node.input_shapes.size() == 1) return Family::counts;
+  if (is_plain_copy(node)) return Family::byte_formula;
   if (node.as<Formula>() != nullptr)
     return is_all_bytes(node) ? Family::byte_formula : Family::wide_formula;
-  if (const std::optional<Gather> gather = moves_of(node); gather && !gather->transposes)
+  if (const std::optional<Gather> gather = as_gather(node); gather && !gather->transposes)
     return Family::moves;
   return std::nullopt;
 }
@@ -365,9 +379,22 @@ std::string specialised_text(const portable::Launch& launch) {
   const bool unrolls = args.window.width == 0;
   return fmt::format(
       "#define BODY solo_{}\n#define GROUP_ITEMS {}\n#define ROWS {}\n#define UNROLLS {}\n"
-      "#define KNOWN_ARGS {}\n{}{}{}",
+      "#define KNOWN_ARGS {}\n{}{}",
       names.at(static_cast<std::size_t>(launch.body)), int{portable::group_size}, specialised_rows,
-      unrolls ? 1 : 0, known, long_pass_text(launch.body), sources::common, sources::specialised);
+      unrolls ? 1 : 0, known, sources::common, sources::specialised);
+}
+
+std::string long_pass_text(portable::PassKind kind) {
+  using enum portable::PassKind;
+  constexpr std::array samples{"u8", "u16", "i16", "float", "u16", "u32"};
+  const bool has_floats = kind != u16_to_u32 && kind != u32_to_u64;
+  const char* const cell = has_floats ? "float" : "u32";
+  return fmt::format(
+      "#define SAMPLE {}\n#define CELL {}\n#define SUM {}\n"
+      "#define multiply_add(tap, cell, sum) {}\n{}{}",
+      samples.at(static_cast<std::size_t>(kind)), cell, kind == u32_to_u64 ? "u64" : cell,
+      has_floats ? "fma(tap, cell, sum)" : "((SUM)(tap) * (cell) + (sum))", sources::common,
+      sources::long_pass);
 }
 
 }  // namespace pixlane::opencl

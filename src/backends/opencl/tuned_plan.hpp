@@ -23,6 +23,7 @@ enum class Family {
   byte_dense,
   float_dense,
   byte_separable,
+  short_separable,  ///< u8, with up to 9 rows and 4 samples on either side.
   wide_separable,
   bilateral,
   color_bilateral,
@@ -59,5 +60,8 @@ inline constexpr int specialised_rows = 8;
 /// The program that runs the body of `launch` on planes of its types, with work-groups that take
 /// `specialised_rows`. The body makes an image.
 std::string specialised_text(const portable::Launch& launch);
+
+/// The program for one pass of portable::make_long_passes.
+std::string long_pass_text(portable::PassKind kind);
 
 }  // namespace pixlane::opencl

@@ -16,6 +16,16 @@ enum class Body {
 #undef PIXLANE_BODY
 };
 
+/// What long_pass.cl reads, and what it sums in. The first four follow SampleType.
+enum class PassKind {
+  u8_to_floats,
+  u16_to_floats,
+  s16_to_floats,
+  f32_to_floats,
+  u16_to_u32,
+  u32_to_u64
+};
+
 /// One call of a body, in work-groups of `group_size`.
 struct Launch {
   static constexpr int buffer_count = 6;

@@ -8,6 +8,15 @@ enum {
   counted_rows = 32,  // The rows that one work-group of a counting kernel takes.
 };
 
+// For long_pass.cl.
+enum {
+  pass_columns = 32,  // Of a work-group.
+  pass_run = 32,      // The outputs of a work-item.
+  pass_chunk = 16,    // The taps for which it loads samples at once.
+  pass_runs = group_size / pass_columns,
+  pass_pitch = pass_runs * pass_run + 1,  // Odd, to spread over the memory banks.
+};
+
 // These follow pixlane::SampleType and pixlane::Border.
 enum { type_u8, type_u16, type_s16, type_f32 };
 enum { border_reflect101, border_reflect, border_replicate, border_wrap, border_constant };

@@ -17,6 +17,7 @@ std::vector<std::pair<const char*, CostSample>> variant_samples() {
   const Format real{.type = SampleType::f32};
   return {{"u8 dense 7x7", {{}, {Filter2d{dense_kernel(7)}}}},
           {"f32 dense 7x7", {real, {Filter2d{dense_kernel(7)}}}},
+          {"u8 Gaussian, 15 taps", {{}, parse_stages("gaussian:ksize=15,sigma=3")}},
           {"u8 Gaussian, 7 taps", {{}, parse_stages("gaussian:ksize=7,sigma=1.5")}},
           {"f32 Gaussian, 7 taps", {real, parse_stages("gaussian:ksize=7,sigma=1.5")}},
           {"u8 bilateral d=7", {{}, parse_stages("bilateral:d=7,sigma_color=30,sigma_space=3")}},

@@ -43,6 +43,8 @@ struct TunedArgs {
 using KernelAddress = const void*;
 
 KernelAddress portable_kernel(portable::Body body);
+/// It takes the parameters of a portable kernel.
+KernelAddress long_pass_kernel(portable::PassKind kind);
 
 /// Rows to move, of which one side or both are in mapped host memory.
 struct MoveArgs {
@@ -79,6 +81,14 @@ inline constexpr int tile_height = 16;
 KernelAddress kernel(int type, int channels);
 }  // namespace dense_3x3
 
+/// FixedSeparable on u16 or FloatSeparable on f32, with 3, 5 or 7 taps each way, on such rows too.
+namespace short_separable {
+inline constexpr int threads = 128;
+inline constexpr int vector_bytes = 16;
+inline constexpr int tile_height = 16;
+KernelAddress kernel(int type, int channels, int side);
+}  // namespace short_separable
+
 /// FixedDense on tensor cores. Tiles are in bytes.
 namespace dense_tensor {
 inline constexpr int threads = 128;
@@ -99,7 +109,8 @@ inline constexpr int step = 16;
 inline constexpr int group_counts[] = {2, 3, 5, 9};
 /// How many blocks a multiprocessor's registers hold.
 constexpr int most_blocks(int groups) { return groups <= 3 ? 4 : groups == 5 ? 3 : 2; }
-KernelAddress kernel(int groups);
+/// `is_aligned` is for output rows of whole, aligned vectors of 8 bytes.
+KernelAddress kernel(int groups, bool is_aligned);
 }  // namespace separable_tensor
 
 /// FixedBilateral with a copy of the range table for each lane. Tiles are in pixels.

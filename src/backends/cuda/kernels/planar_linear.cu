@@ -6,10 +6,6 @@
 namespace pixlane::cuda::planar {
 namespace {
 
-FUNCTION float multiply_add(float tap, float sample, float sum) { return fmaf(tap, sample, sum); }
-FUNCTION u32 multiply_add(u32 tap, u32 sample, u32 sum) { return tap * sample + sum; }
-FUNCTION u64 multiply_add(u32 tap, u32 sample, u64 sum) { return u64{tap} * sample + sum; }
-
 template <class Cell>
 struct alignas(16) Quad {
   Cell cells[taps_at_once];

@@ -161,6 +161,10 @@ class EvenRounding {
   int odd_mask_;
 };
 
+FUNCTION float multiply_add(float tap, float sample, float sum) { return fmaf(tap, sample, sum); }
+FUNCTION u32 multiply_add(u32 tap, u32 sample, u32 sum) { return tap * sample + sum; }
+FUNCTION u64 multiply_add(u32 tap, u32 sample, u64 sum) { return u64{tap} * sample + sum; }
+
 /// Of a float, or of an integer of up to 22 bits.
 template <class Sample>
 FUNCTION float float_of(Sample sample) {

@@ -1,12 +1,10 @@
-// A Gather that does not transpose, a crop or a copy, with rows taken as bytes. The weights are
+// A Gather that does not transpose, or a crop, with rows taken as bytes. The weights are
 // ints: the source of each output row; of each vector, where its bytes follow each other in the
 // input; and of each byte, as primitives::byte_sources. A row of fill bytes follows them.
 
 KERNEL(bytes) {
   const Plane in = INPUT(0);
-  Plane out = OUTPUT;
-  out.width *= PIXEL_BYTES;
-  out.channels = 1;
+  const Plane out = plane_of_bytes(OUTPUT, PIXEL_BYTES);
   const Tile tile = OWN_TILE;
   const int x = tile.left + OWN_COLUMN;
   if (x >= out.width) return;

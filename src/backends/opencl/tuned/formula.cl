@@ -5,19 +5,12 @@
 #define AS_FLOATS_ushort AS_FLOATS_uchar
 #define AS_FLOATS_short AS_FLOATS_uchar
 
-// Lanes beyond the end of the row repeat its last sample.
-#define LOAD_LANES(values, input)                                                    \
+#define LOAD_FLOATS(values, input)                                                   \
   {                                                                                  \
     const Plane in = INPUT(input);                                                   \
     GLOBAL const IN##input* const from = (GLOBAL const IN##input*)row_of(in, y) + x; \
     VECTOR(IN##input) samples;                                                       \
-    if (room >= LANES && rows_are_aligned(in, sizeof samples)) {                     \
-      samples = *(GLOBAL const VECTOR(IN##input)*)from;                              \
-    } else {                                                                         \
-      IN##input each[LANES];                                                         \
-      UNROLL for (int k = 0; k < LANES; ++k) each[k] = from[min(k, room - 1)];       \
-      samples = PICK(IN##input, each);                                               \
-    }                                                                                \
+    LOAD_LANES(samples, IN##input, from, room, in)                                   \
     const VECTOR(float) floats = JOIN(AS_FLOATS_, IN##input)(samples);               \
     SPREAD(floats, values);                                                          \
   }
@@ -28,7 +21,7 @@
                       ((u32)x % CHANNELS + k % CHANNELS) % CHANNELS, low, high);     \
   }
 #define STEP(index, op) APPLY(index, op, 0.0f, 0.0f, 0.0f)
-#define STEP_WITH_IMAGE(index, op, input) LOAD_LANES(w, input) APPLY(index, op, w[k], 0.0f, 0.0f)
+#define STEP_WITH_IMAGE(index, op, input) LOAD_FLOATS(w, input) APPLY(index, op, w[k], 0.0f, 0.0f)
 #define STEP_WITH_LIMITS(index, op, input)                            \
   APPLY(index, op, 0.0f, ((GLOBAL const float*)INPUT(input).data)[0], \
         ((GLOBAL const float*)INPUT(input).data)[1])
@@ -42,7 +35,7 @@ KERNEL(formula) {
   for (int y = tile.top + OWN_ROW; y < tile.top + min(OWN_ROW + ROWS, tile.rows); ++y) {
     float v[LANES];
     float w[LANES];
-    LOAD_LANES(v, 0)
+    LOAD_FLOATS(v, 0)
     STEPS
     store_lanes(out, x, y, stored(PICK(float, v), args.lowest, args.highest));
   }

@@ -8,7 +8,6 @@
       GLOBAL u8* restrict input0, GLOBAL u8* restrict input1, GLOBAL u8* restrict input2,        \
       GLOBAL u8* restrict input3, GLOBAL u8* restrict output, GLOBAL const u8* restrict weights, \
       const struct LaunchArgs args)
-#define INLINE static inline __attribute__((always_inline))
 #define GROUP_ITEMS (ACROSS * DOWN)
 #define TILE_WIDTH (ACROSS * ITEM_SAMPLES)
 #define TILE_HEIGHT (DOWN * ROWS)
@@ -64,9 +63,25 @@ INLINE Tile tile_of(int first_row, int end_row, u32 across) {
 
 INLINE int row_samples(Plane plane) { return plane.width * plane.channels; }
 
+INLINE Plane plane_of_bytes(Plane plane, int pixel_bytes) {
+  plane.width *= pixel_bytes;
+  plane.channels = 1;
+  return plane;
+}
+
 INLINE bool rows_are_aligned(Plane plane, int bytes) {
   return (((size_t)plane.data | (size_t)plane.stride) & (bytes - 1)) == 0;
 }
+
+// From a row of `plane` that has `room` samples left. Lanes beyond those repeat the last.
+#define LOAD_LANES(samples, type, from, room, plane)                         \
+  if (room >= LANES && rows_are_aligned(plane, sizeof(VECTOR(type)))) {      \
+    samples = *(GLOBAL const VECTOR(type)*)from;                             \
+  } else {                                                                   \
+    type each[LANES];                                                        \
+    UNROLL for (int k = 0; k < LANES; ++k) each[k] = from[min(k, room - 1)]; \
+    samples = PICK(type, each);                                              \
+  }
 
 // `index` is a multiple of LANES. What would pass the end of the row is dropped.
 INLINE void store_lanes(Plane out, int index, int y, VECTOR(OUT) samples) {

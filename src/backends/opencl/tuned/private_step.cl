@@ -2,4 +2,4 @@
 #undef TEAM_POINTER
 #undef FUNCTION
 #define TEAM_POINTER __private
-#define FUNCTION static inline __attribute__((always_inline))
+#define FUNCTION INLINE

@@ -13,13 +13,6 @@ __kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void pixlane_t
   const int x = (int)(group % given.groups_per_row) * GROUP_ITEMS + (int)get_local_id(0);
   const int top = (int)(group / given.groups_per_row) * ROWS;
   const int rows = given.end_row - given.first_row - top;
-#ifdef LONG_PASS
-  if (rows >= ROWS) {
-    LONG_PASS(make_plane(input0, step.args.inputs[0]), make_plane(output, step.args.output),
-              (GLOBAL const CELL*)weights, &step.args, x, given.first_row + top);
-    return;
-  }
-#endif
   if (UNROLLS && rows >= ROWS) {
     // With no branch between the rows, their loads can be in flight together.
     UNROLL for (int row = 0; row < ROWS; ++row) {
