@@ -198,6 +198,14 @@ std::vector<std::int32_t> pair_weights(const std::vector<Weight>& row_by_row, in
   return weights;
 }
 
+/// What is read and written for the two output rows after `y` and `y + 1`.
+std::array<const std::byte*, 4> upcoming_rows(const InputRows& input, const RowPairWriter& writer,
+                                              int y) {
+  const auto to_read = input.upcoming().rows;
+  const auto to_write = writer.upcoming(y + 2).rows;
+  return {to_read[0], to_read[1], to_write[0], to_write[1]};
+}
+
 /// Pairs samples vertically, so that each input row is widened once, one multiplication takes two
 /// taps whatever the number of channels, and two output rows share every load.
 class DenseKernel final : public LoopKernel<FixedLoops> {
@@ -231,7 +239,7 @@ class DenseKernel final : public LoopKernel<FixedLoops> {
     for (int y = rows.begin; y < rows.end; y += 2) {
       push_pair();
       loops().filter_pairs(ring.rows(), filter_, output.shape.row_samples(),
-                           writer.writable<std::uint8_t>(y), input.upcoming().rows);
+                           writer.writable<std::uint8_t>(y), upcoming_rows(input, writer, y));
       writer.commit(y);
     }
   }
@@ -283,10 +291,8 @@ class SmallSeparableKernel final : public LoopKernel<FixedLoops> {
       if (y < rows.begin) {
         sums.start(latest, filter_, count, pairs);
       } else {
-        const auto to_read = input.upcoming().rows;
-        const auto to_write = writer.upcoming(y + 2).rows;
         sums.filter(latest, filter_, count, pairs, ring.rows(), writer.writable<std::uint8_t>(y),
-                    {to_read[0], to_read[1], to_write[0], to_write[1]});
+                    upcoming_rows(input, writer, y));
         writer.commit(y);
       }
       ring.push(pairs);

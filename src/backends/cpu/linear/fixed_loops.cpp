@@ -220,7 +220,7 @@ class SumRounder {
 };
 
 void filter_pairs(const std::byte* const* rows, const PairedFilter& filter, int count,
-                  std::array<std::uint8_t*, 2> out, std::array<const std::byte*, 2> upcoming) {
+                  std::array<std::uint8_t*, 2> out, std::array<const std::byte*, 4> upcoming) {
   const SumRounder rounder(filter);
   for (int next = 0; next < count; next += unroll * int_lanes) {
     const int x = block_start(next, unroll * int_lanes, count);

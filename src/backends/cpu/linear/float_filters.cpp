@@ -79,7 +79,8 @@ class SumWriter {
         writer_(output, rows, scratch),
         values_{take_float_row(shape_, scratch), take_float_row(shape_, scratch)} {}
 
-  void write(int y, const std::byte* const* rows, const FloatSums& sums, Upcoming upcoming) const {
+  void write(int y, const std::byte* const* rows, const FloatSums& sums,
+             std::initializer_list<Upcoming> upcoming) const {
     const int count = shape_.row_samples();
     if (shape_.type == SampleType::f32) {
       loops_.sum(rows, sums, count, writer_.writable<float>(y), upcoming);
@@ -132,10 +133,10 @@ class FloatSeparableKernel final : public LoopKernel<FloatLoops> {
       push_row();
       push_row();
       loops().sum(ring.rows(), column_taps_.sums(shape.channels, 0), shape.row_samples(),
-                  {margins_.interior(upper), margins_.interior(lower)}, writer.upcoming(y));
+                  {margins_.interior(upper), margins_.interior(lower)}, {writer.upcoming(y)});
       const std::array columns{reinterpret_cast<const std::byte*>(margins_.extend(upper, 0.0F)),
                                reinterpret_cast<const std::byte*>(margins_.extend(lower, 0.0F))};
-      writer.write(y, columns.data(), row_taps_.sums(shape.channels, 0), input.upcoming());
+      writer.write(y, columns.data(), row_taps_.sums(shape.channels, 0), {input.upcoming()});
     }
   }
 
@@ -174,7 +175,8 @@ class FloatDenseKernel final : public LoopKernel<FloatLoops> {
     for (int y = rows.begin; y < rows.end; y += 2) {
       push_row();
       push_row();
-      writer.write(y, ring.rows(), taps_.sums(shape.channels, filter_.delta), input.upcoming());
+      writer.write(y, ring.rows(), taps_.sums(shape.channels, filter_.delta),
+                   {input.upcoming(), writer.upcoming(y + 2)});
     }
   }
 

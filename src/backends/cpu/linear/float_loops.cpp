@@ -102,13 +102,14 @@ HWY_INLINE void add_run(const float* tap, int step, std::span<const std::array<f
 }
 
 void sum(const std::byte* const* rows, const FloatSums& sums, int count, std::array<float*, 2> out,
-         Upcoming upcoming) {
+         std::initializer_list<Upcoming> upcoming) {
   using Feeds = TapRun::Feeds;
   const int step = sums.channels;
   for (int next = 0; next < count; next += sum_vectors * float_lanes) {
     const int x = block_start(next, sum_vectors * float_lanes, count);
-    for (const std::byte* row : upcoming.rows) {
-      prefetch<sum_vectors * sizeof(Floats)>(row + x * upcoming.sample_bytes);
+    for (const Upcoming& pair : upcoming) {
+      for (const std::byte* row : pair.rows)
+        prefetch<sum_vectors * sizeof(Floats)>(row + x * pair.sample_bytes);
     }
     RowSums upper;
     RowSums lower;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <vector>
 
@@ -121,8 +122,9 @@ struct FixedLoops {
 
   /// Makes a row for a PairedFilter from two u8 rows.
   void (*pair_rows)(const std::byte* upper, const std::byte* lower, int count, std::int32_t* pairs);
+  /// Both input and output rows are `upcoming`.
   void (*filter_pairs)(const std::byte* const* rows, const PairedFilter& filter, int count,
-                       std::array<std::uint8_t*, 2> out, std::array<const std::byte*, 2> upcoming);
+                       std::array<std::uint8_t*, 2> out, std::array<const std::byte*, 4> upcoming);
 };
 
 /// Neighbouring taps in one input row that feed the same of two output rows.
@@ -152,7 +154,7 @@ struct FloatLoops {
   void (*store)(const float* row, SampleType type, primitives::Levels levels, int count,
                 std::byte* out);
   void (*sum)(const std::byte* const* rows, const FloatSums& sums, int count,
-              std::array<float*, 2> out, Upcoming upcoming);
+              std::array<float*, 2> out, std::initializer_list<Upcoming> upcoming);
 
   /// These take `count` samples of pixels with 2 or 4 channels.
   void (*premultiply)(const float* row, int channels, float opaque, int count, float* out);

@@ -60,7 +60,7 @@ class FixedBilateralKernel final : public SimdKernel {
     }
     const int reach = 2 * filter_.radius();
     for (; block.left < output.shape.width; block.left += block.width) {
-      block.width = std::min(doubled_columns<Channels> - reach, output.shape.width - block.left);
+      block.width = std::min(block_columns() - reach, output.shape.width - block.left);
       block.columns = block.width + reach;
       filter_block(block);
     }
@@ -92,6 +92,14 @@ class FixedBilateralKernel final : public SimdKernel {
   void choose_passes() {
     adjacent_pass_ = PairPass<Channels, true, Range>::run;
     scattered_pass_ = PairPass<Channels, false, Range>::run;
+  }
+
+  /// A Xeon gains more from keeping gray rings in its first-level cache than from long passes.
+  static int block_columns() {
+#if HWY_ARCH_X86
+    if (Channels == 1 && __builtin_cpu_is("intel")) return 384;
+#endif
+    return doubled_columns<Channels>;
   }
 
   static int ring_rows(const TapPair& pair) { return pair.high.dy + 1; }
