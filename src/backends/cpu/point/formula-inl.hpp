@@ -44,6 +44,14 @@ class Interpreter {
       for (int y = rows.begin; y < rows.end; ++y) run_padded(starts_of(output, y));
       return;
     }
+    // An EPYC with AVX-512 loses up to a third by taking such long blocks from two rows in turn.
+    if (foresees_streams() && byte_lanes == 64) {
+      for (int y = rows.begin; y < rows.end; ++y) {
+        const RowStarts starts = starts_of(output, y);
+        run_blocks({&starts, 1}, width);
+      }
+      return;
+    }
     const DistantRows distant(rows);
     for (int pair = 0; pair < distant.pairs(); ++pair) {
       const auto [upper, lower] = distant[pair];
