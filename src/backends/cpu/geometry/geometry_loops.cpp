@@ -301,10 +301,13 @@ HWY_INLINE Floats load_floats(const std::byte* row, int x) {
 
 template <class T>
 void sum_columns_of(const std::byte* const* rows, const float* weights, int taps, int count,
-                    float* sums) {
+                    float* sums, std::span<const std::byte* const> upcoming) {
   constexpr int block = lanes<float>;
   for (int next = 0; next < count; next += block) {
     const int x = block_start(next, block, count);
+    if (next * sizeof(T) % cache_line_bytes == 0) {
+      for (const std::byte* row : upcoming) fetch_later(row + next * sizeof(T));
+    }
     Floats group[group_rows];
     for (Floats& sum : group) sum = hn::Zero(df32);
     for (int tap = 0; tap < taps; ++tap) {
@@ -318,12 +321,12 @@ void sum_columns_of(const std::byte* const* rows, const float* weights, int taps
 }
 
 void sum_columns(const std::byte* const* rows, const float* weights, int taps, SampleType type,
-                 int count, float* sums) {
+                 int count, float* sums, std::span<const std::byte* const> upcoming) {
   const auto loop = type == SampleType::u8    ? sum_columns_of<std::uint8_t>
                     : type == SampleType::u16 ? sum_columns_of<std::uint16_t>
                     : type == SampleType::s16 ? sum_columns_of<std::int16_t>
                                               : sum_columns_of<float>;
-  loop(rows, weights, taps, count, sums);
+  loop(rows, weights, taps, count, sums, upcoming);
 }
 
 void sum_rows(const float* sums, const SampleTaps& taps, std::array<float*, group_rows> out) {

@@ -81,9 +81,9 @@ struct GeometryLoops {
                       int count, std::uint8_t* out);
 
   /// The column sums of a group of output rows, as [sample][row]. `rows` and `weights` are
-  /// [row][tap]. It needs only `block_bytes` samples.
+  /// [row][tap]. It needs only `block_bytes` samples. Meanwhile it fetches the `upcoming` rows.
   void (*sum_columns)(const std::byte* const* rows, const float* weights, int taps, SampleType type,
-                      int count, float* sums);
+                      int count, float* sums, std::span<const std::byte* const> upcoming);
   /// From those sums to a value for each entry of `x`, whose length is a multiple of `group_rows`.
   void (*sum_rows)(const float* sums, const primitives::SampleTaps& x,
                    std::array<float*, group_rows> out);

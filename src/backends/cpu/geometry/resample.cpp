@@ -105,6 +105,7 @@ class ManyTapKernel final : public GeometryKernel {
     const Resample::Axis& axis = resample_.y;
     const std::size_t taps = axis.taps;
     const auto** sources = scratch.take<const std::byte*>(group_rows * taps);
+    const auto** upcoming = scratch.take<const std::byte*>(group_rows * taps);
     auto* weights = scratch.take<float>(group_rows * taps);
     auto* sums = scratch.take<float>(std::size_t{group_rows} * input.shape.row_samples());
     std::array<float*, group_rows> values{};
@@ -118,7 +119,7 @@ class ManyTapKernel final : public GeometryKernel {
           sources[k * taps + tap] = input.row(axis.first[y] + tap);
       }
       loops().sum_columns(sources, weights, axis.taps, input.shape.type, input.shape.row_samples(),
-                          sums);
+                          sums, new_rows(input, {top + group_rows, rows.end}, upcoming));
       loops().sum_rows(sums, x_, values);
       for (int y = top; y < std::min(top + group_rows, rows.end); ++y)
         store(values[y - top], output, y, writer);
@@ -126,6 +127,19 @@ class ManyTapKernel final : public GeometryKernel {
   }
 
  private:
+  /// Lists in `found` the input rows that the first group of `rows` is the first to read.
+  std::span<const std::byte* const> new_rows(const HostPlane& input, RowRange rows,
+                                             const std::byte** found) const {
+    const Resample::Axis& axis = resample_.y;
+    std::size_t count = 0;
+    for (int y = rows.begin; y < std::min(rows.begin + group_rows, rows.end); ++y) {
+      const int unread = std::max(axis.first[y], axis.first[y - 1] + axis.taps);
+      for (int row = unread; row < axis.first[y] + axis.taps; ++row)
+        found[count++] = input.row(row);
+    }
+    return {found, count};
+  }
+
   void store(const float* values, const HostPlane& output, int y,
              const linear::NarrowRowGuard& writer) const {
     const Shape& shape = output.shape;
