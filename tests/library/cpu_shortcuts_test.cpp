@@ -194,6 +194,28 @@ TEST_P(CpuShortcuts, BilateralInSeveralBlocksOfColumns) {
   }
 }
 
+TEST_P(CpuShortcuts, FloatBilateralInSeveralBlocksOfColumns) {
+  // Blocks narrow as the window and the pixel grow, and a reach over 16 widens their margins.
+  const std::pair<Format, int> cases[] = {{{2061, 9, 1, SampleType::f32}, 3},
+                                          {{1030, 9, 3, SampleType::f32}, 5},
+                                          {{1030, 9, 2, SampleType::u16}, 9},
+                                          {{700, 3}, 35}};
+  for (const auto& [format, d] : cases) {
+    SCOPED_TRACE(fmt::format("d={} on {}", d, to_string(format)));
+    check(parse_stages(fmt::format("bilateral:d={},sigma_color=20%,sigma_space=6", d))[0],
+          random_frame(format, random_), 2);
+  }
+}
+
+TEST_P(CpuShortcuts, ClaheOfTilesLargeEnoughToReadTheirTablesAhead) {
+  // At 13 bits, most samples lie beyond the tables.
+  for (const int bits : {13, 16}) {
+    SCOPED_TRACE(bits);
+    check(parse_stages(fmt::format("clahe:clip=2,tiles=2,bits={}", bits))[0],
+          random_frame({701, 301, 1, SampleType::u16}, random_), 1);
+  }
+}
+
 TEST_P(CpuShortcuts, HistogramsOfLongStreamsThatAreNearlyFlat) {
   // No block is flat, and nearly every sample goes to one counter, which then carries the most.
   for (const int common : {0, 63, 64, 191, 255}) {

@@ -34,8 +34,8 @@ class FloatBilateralKernel final : public SimdKernel {
       reaches_.push_back(reach);
     }
     radius_ = reaches_[0];
-    step_ = block_width(node.shape.width, std::max(240, 8 * radius_));
     margin_ = round_up(radius_, 16);
+    step_ = std::min(node.shape.width, most_columns());
     // An odd number of cache lines spreads the rows over the cache's sets.
     stride_ = round_up(2 * margin_ + step_ + float_block, 32) + 16;
   }
@@ -95,6 +95,15 @@ class FloatBilateralKernel final : public SimdKernel {
   /// A slot of the ring has a row for each channel, for each channel's sum and for the weights'.
   int slot_rows() const { return 2 * channels_ + 1; }
 
+  /// Wide blocks spread the cost of starting a row, until the two slots and the weights that
+  /// add_taps works on outgrow the first-level cache.
+  int most_columns() const {
+    constexpr int cached_floats = 8192;
+    const int fitting = cached_floats / (2 * slot_rows() + 2 * radius_ + 1);
+    // A tap weighs up to a margin more, and is rounded up to whole float_blocks.
+    return round_up(std::max({fitting, 256, 9 * radius_}), float_block) - margin_;
+  }
+
   const float* space_row(int dy) const {
     return &filter_.space[filter_.space.size() / 2 + std::size_t{1} * dy * filter_.window.width];
   }
@@ -113,10 +122,34 @@ class FloatBilateralKernel final : public SimdKernel {
     for (int y = first - depth(); y < block.rows.end; ++y) {
       load_row<T>(block, y + depth());
       if (y < first) continue;
-      for (int dy = std::max(0, block.rows.begin - y); dy <= depth(); ++dy) add_taps(block, y, dy);
+      for (int dy = std::max(0, block.rows.begin - y); dy <= depth(); ++dy) {
+        fetch_ahead<T>(block, y, dy);
+        add_taps(block, y, dy);
+      }
       if (y < block.rows.begin) continue;
       finish_row(block, y);
       store_row<T>(block, y);
+    }
+  }
+
+  /// A block's rows are too short for the processor to foresee. Each row of taps asks for a `part`
+  /// of the next ones, since a burst would stall.
+  template <class T>
+  HWY_INLINE void fetch_ahead(const Block& block, int y, int part) const {
+    const auto ahead = [&](int rows) {
+      return std::clamp(y + rows, block.rows.begin, block.rows.end - 1);
+    };
+    const T* out = block.output.row<T>(ahead(1));
+    const T* in = bordered_row<T>(block.input, filter_.window, ahead(2) + depth());
+    constexpr int line = cache_line_bytes / sizeof(T);
+    const int first = std::max(block.left - radius_, 0) * channels_;
+    const int last =
+        std::min(block.left + block.width + radius_, block.input.shape.width) * channels_;
+    const int share = round_up(divide_up(last - first, depth() + 1), line);
+    const int end = std::min(first + (part + 1) * share, last);
+    for (int i = first + part * share; i < end; i += line) {
+      __builtin_prefetch((in != nullptr ? in : out) + i);
+      __builtin_prefetch(out + i);
     }
   }
 

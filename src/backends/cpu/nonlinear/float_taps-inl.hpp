@@ -16,6 +16,8 @@ namespace pixlane::cpu::nonlinear::HWY_NAMESPACE {
 /// The polynomial is one long chain, so several vectors go through it in step.
 inline constexpr int float_unroll = 4;
 inline constexpr int float_block = float_unroll * float_lanes;
+/// That takes the registers of AVX-512. Otherwise the exponents wait in memory.
+inline constexpr bool weighs_in_one_pass = byte_lanes == 64;
 
 /// The weights that one tap gives a row of pixels. Only a skipped tap gets 0.
 struct TapWeights {
@@ -40,18 +42,20 @@ HWY_INLINE Floats tap_exponent(const TapWeights& tap, std::ptrdiff_t x) {
   return hn::NegMulAdd(scaled, scaled, hn::Set(df32, tap.space));
 }
 
-/// Replaces each exponent by its exp2_polynomial, or by 0 if the tap is to be skipped.
-inline void exponentiate(float* values, int count) {
+/// Writes the exp2_polynomial of each `exponent_at(x)`, or 0 if the tap is to be skipped.
+template <class ExponentAt>
+HWY_INLINE void exponentiate(const ExponentAt& exponent_at, int count, float* weights) {
   const Floats magic = hn::Set(df32, primitives::rounding_magic);
   const Floats least = hn::Set(df32, primitives::FloatBilateral::min_exponent);
-  for (const float* end = values + count; values < end; values += float_block) {
+  for (std::ptrdiff_t x = 0; x < count; x += float_block) {
+    Floats exponent[float_unroll];
     Floats fraction[float_unroll];
     Floats power[float_unroll];
     Floats shifted[float_unroll];
     PIXLANE_EACH for (std::ptrdiff_t u = 0; u < float_unroll; ++u) {
-      const Floats exponent = hn::Load(df32, values + u * float_lanes);
-      shifted[u] = hn::Add(exponent, magic);
-      fraction[u] = in_register(hn::Sub(exponent, hn::Sub(shifted[u], magic)));
+      exponent[u] = exponent_at(x + u * float_lanes);
+      shifted[u] = hn::Add(exponent[u], magic);
+      fraction[u] = in_register(hn::Sub(exponent[u], hn::Sub(shifted[u], magic)));
       power[u] = hn::Set(df32, primitives::exp2_coefficients[0]);
     }
     PIXLANE_EACH for (std::size_t k = 1; k < primitives::exp2_coefficients.size(); ++k) {
@@ -61,24 +65,31 @@ inline void exponentiate(float* values, int count) {
       }
     }
     PIXLANE_EACH for (std::ptrdiff_t u = 0; u < float_unroll; ++u) {
-      float* at = values + u * float_lanes;
+      const std::ptrdiff_t at = x + u * float_lanes;
       const Ints whole = hn::ShiftLeft<23>(hn::BitCast(di32, shifted[u]));
       const Floats weight = hn::BitCast(df32, hn::Add(hn::BitCast(di32, power[u]), whole));
-      hn::Store(hn::IfThenElseZero(hn::Gt(hn::Load(df32, at), least), weight), df32, at);
+      const auto kept = hn::Gt(weighs_in_one_pass ? exponent[u] : exponent_at(at), least);
+      hn::Store(hn::IfThenElseZero(kept, weight), df32, weights + at);
     }
   }
 }
 
+HWY_NOINLINE inline void exponentiate_in_place(float* values, int count) {
+  exponentiate([=](std::ptrdiff_t x) HWY_ATTR { return hn::Load(df32, values + x); }, count,
+               values);
+}
+
 template <int Colors>
 void weigh_tap(const TapWeights& shared, int count) {
-  const TapWeights tap =
-      shared;  // The compiler must assume that vector stores change the original.
+  const TapWeights tap = shared;  // A copy, which no store can be thought to change.
+  const auto exponent_at = [&](std::ptrdiff_t x) HWY_ATTR { return tap_exponent<Colors>(tap, x); };
+  if constexpr (weighs_in_one_pass) return exponentiate(exponent_at, count, tap.weights);
   for (std::ptrdiff_t x = 0; x < count; x += float_block) {
     PIXLANE_EACH for (std::ptrdiff_t at = 0; at < float_block; at += float_lanes) {
-      hn::Store(tap_exponent<Colors>(tap, x + at), df32, tap.weights + x + at);
+      hn::Store(exponent_at(x + at), df32, tap.weights + x + at);
     }
   }
-  exponentiate(tap.weights, count);
+  exponentiate_in_place(tap.weights, count);
 }
 
 /// Taps that follow each other in a row of the window.

@@ -8,6 +8,7 @@
 
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "backends/cpu/nonlinear/byte_tally-inl.hpp"
 #include "backends/cpu/nonlinear/slot_counts-inl.hpp"
@@ -152,16 +153,20 @@ class TileCountsKernel final : public SimdKernel {
     const auto [lowest, highest] = grid_.levels;
     const int right = tile.left + grid_.tile_width;
     const int inside = std::clamp(shape.width, tile.left, right);
+    // The next tile of bytes can wait in the second-level cache, if it is small.
+    const bool fetches_next =
+        sizeof(T) == 1 && std::int64_t{tile.rows.size()} * grid_.tile_width <= 1 << 17;
+    const int next_tile_end = fetches_next ? std::min(right + grid_.tile_width, shape.width) : 0;
     const auto row_at = [&](int y) {
       return tile.input.template row<T>(border_index(y, shape.height, Border::reflect101));
     };
     for (int y = tile.rows.begin; y < tile.rows.end; ++y) {
       // A tile's rows are too short for the processor to foresee.
-      const T* coming = row_at(std::min(y + 6, tile.rows.end - 1));
-      const int fetched_end = std::min(inside, tile.left + 512);
-      for (int x = tile.left; x < fetched_end; x += cache_line_bytes / sizeof(T))
-        __builtin_prefetch(coming + x);
+      prefetch_range(row_at(std::min(y + 6, tile.rows.end - 1)) + tile.left,
+                     std::min(inside - tile.left, 512));
       const T* row = row_at(y);
+      for (int x = inside; x < next_tile_end; x += cache_line_bytes)
+        __builtin_prefetch(row + x, 0, 2);
       if (inside > tile.left) add(row + tile.left, inside - tile.left);
       for (int x = inside; x < right; ++x) {
         const int sample = row[border_index(x, shape.width, Border::reflect101)];
@@ -172,7 +177,9 @@ class TileCountsKernel final : public SimdKernel {
 
   void count_directly(const Tile& tile) const {
     const SlotTable<std::uint32_t> table{tile.counts, grid_.levels.count(), 1};
+    std::int64_t uses = std::int64_t{tile.rows.size()} * grid_.tile_width;
     for_each_row(tile, [&](const T* samples, int count) {
+      read_through(tile.counts, grid_.levels, std::span(samples, count), std::exchange(uses, 0));
       table.add(samples, nullptr, count, LevelSlots{grid_.levels});
     });
   }

@@ -192,7 +192,19 @@ class ClaheBlendKernel final : public SimdKernel {
     std::int32_t* upper = band.fetched;
     std::int32_t* lower = upper + weights_.size();
     for (const Cell cell : cells_) {
+      const int width = cell.end - cell.begin;
+      const std::span first_row(band.input.template row<const T>(band.rows.begin) + cell.begin,
+                                width);
+      // The cell before has read the left tiles' tables.
+      for (const T* tables : {band.upper, band.lower}) {
+        read_through(tables + cell.right, levels_, first_row,
+                     std::int64_t{band.rows.size()} * width);
+      }
       for (int y = band.rows.begin; y < band.rows.end; ++y) {
+        // A cell's rows are too short for the processor to foresee.
+        const int coming = std::min(y + 2, band.rows.end - 1);
+        prefetch_range(band.input.template row<T>(coming) + cell.begin, width);
+        prefetch_range(band.output.template row<T>(coming) + cell.begin, width);
         const T* in = band.input.template row<T>(y);
         for (int x = cell.begin; x < cell.end; ++x) {
           const int bin = std::clamp<int>(in[x], lowest, highest) - lowest;

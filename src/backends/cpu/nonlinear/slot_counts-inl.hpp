@@ -93,9 +93,11 @@ struct SlotTable {
   template <class T, class Slots>
   void add(const T* pixels, const std::uint8_t* mask, int count, const Slots& rule) const {
     constexpr int piece = 128;
+    constexpr std::ptrdiff_t lead = 2048 / sizeof(T);
     alignas(64) std::array<std::int32_t, 4 * piece + float_lanes> found;
     for (std::ptrdiff_t x = 0; x < count; x += piece) {
       const int size = std::min(piece, count - static_cast<int>(x));
+      prefetch_range(pixels + x * channels + lead, std::ptrdiff_t{size} * channels);
       rule.find(pixels + x * channels, size * channels, found.data());
       add_slots(found.data(), mask != nullptr ? mask + x : nullptr, size);
     }

@@ -11,6 +11,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <type_traits>
 
 #include "backends/cpu/interleaved-inl.hpp"
@@ -35,6 +36,31 @@ class SimdKernel : public HostKernel {
  public:
   std::string variant() const final { return target_name(HWY_TARGET); }
 };
+
+template <class T>
+HWY_INLINE void prefetch_range(const T* first, std::ptrdiff_t count) {
+  constexpr std::ptrdiff_t line = cache_line_bytes / sizeof(T);
+  for (std::ptrdiff_t i = 0; i < count; i += line) __builtin_prefetch(first + i);
+}
+
+/// Reads in order the entries of a table of `levels` that a `typical` row spans, if `uses` of them
+/// will follow. That brings them into the cache much sooner than scattered uses would, and a
+/// processor drops most of so many prefetches.
+template <class Entry, class T>
+void read_through(const Entry* table, primitives::Levels levels, std::span<const T> typical,
+                  std::int64_t uses) {
+  // Smaller tables stay in the cache.
+  if (levels.count() <= 4096 || uses < levels.count() / 4) return;
+  int first = levels.highest;
+  int last = levels.lowest;
+  for (const int sample : typical) {
+    first = std::min(first, std::max(sample, levels.lowest));
+    last = std::max(last, std::min(sample, levels.highest));
+  }
+  for (int level = first; level <= last; level += cache_line_bytes / sizeof(Entry)) {
+    asm volatile("" : : "r"(table[level - levels.lowest]));
+  }
+}
 
 /// Reads only `count` lanes. The others are 0.
 template <class D>
@@ -94,11 +120,6 @@ HWY_NOINLINE void merge_channels(const T* planes, std::ptrdiff_t stride, int cou
     PIXLANE_EACH for (int c = 0; c < Channels; ++c) v[c] = hn::LoadU(d, planes + c * stride + x);
     store_interleaved<T, Channels>(v, pixels + x * Channels);
   }
-}
-
-/// The width of the fewest equal blocks of at most `limit` columns that cover `width`.
-constexpr int block_width(int width, int limit) {
-  return divide_up(width, divide_up(width, limit));
 }
 
 /// Calls `visit` with the number of channels as a std::integral_constant.
