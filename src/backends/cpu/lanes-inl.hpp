@@ -50,10 +50,19 @@ using Floats = Vector<float>;
 template <class T>
 inline constexpr std::ptrdiff_t lanes = hn::MaxLanes(hn::ScalableTag<T>());
 
+template <class T>
+HWY_INLINE void prefetch_range(const T* first, std::ptrdiff_t count) {
+  constexpr std::ptrdiff_t line = cache_line_bytes / sizeof(T);
+  for (std::ptrdiff_t i = 0; i < count; i += line) __builtin_prefetch(first + i);
+}
+
 template <std::size_t Bytes>
 HWY_INLINE void prefetch(const std::byte* first) {
-  for (std::size_t i = 0; i < Bytes; i += cache_line_bytes) __builtin_prefetch(first + i);
+  prefetch_range(first, Bytes);
 }
+
+/// Into the second cache, which can wait for more lines at once than the first.
+HWY_INLINE void fetch_later(const void* line) { __builtin_prefetch(line, 0, 2); }
 
 /// Whether the processor fetches a plain walk through memory best when left alone. An EPYC does,
 /// and a Xeon does not.

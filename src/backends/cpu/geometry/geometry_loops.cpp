@@ -34,9 +34,6 @@ HWY_INLINE Block load_block(const void* bytes) {
   return hn::LoadU(block_tag, static_cast<const std::uint8_t*>(bytes));
 }
 
-/// Into the second cache, which can wait for more lines at once than the first.
-HWY_INLINE void fetch_later(const std::byte* line) { __builtin_prefetch(line, 0, 2); }
-
 HWY_INLINE void copy_line(MovedRow row, int x) {
   for (int part = 0; part < int{cache_line_bytes}; part += lanes<std::uint8_t>) {
     hn::StoreU(hn::LoadU(du8, reinterpret_cast<const std::uint8_t*>(row.in) + x + part), du8,

@@ -146,11 +146,10 @@ class FloatBilateralKernel final : public SimdKernel {
     const int last =
         std::min(block.left + block.width + radius_, block.input.shape.width) * channels_;
     const int share = round_up(divide_up(last - first, depth() + 1), line);
-    const int end = std::min(first + (part + 1) * share, last);
-    for (int i = first + part * share; i < end; i += line) {
-      __builtin_prefetch((in != nullptr ? in : out) + i);
-      __builtin_prefetch(out + i);
-    }
+    const int start = std::min(first + part * share, last);
+    const int count = std::min(share, last - start);
+    if (in != nullptr) prefetch_range(in + start, count);
+    prefetch_range(out + start, count);
   }
 
   template <class T>

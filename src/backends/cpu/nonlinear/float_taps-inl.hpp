@@ -68,6 +68,7 @@ HWY_INLINE void exponentiate(const ExponentAt& exponent_at, int count, float* we
       const std::ptrdiff_t at = x + u * float_lanes;
       const Ints whole = hn::ShiftLeft<23>(hn::BitCast(di32, shifted[u]));
       const Floats weight = hn::BitCast(df32, hn::Add(hn::BitCast(di32, power[u]), whole));
+      // An exponent that waits in memory is loaded again, so that it holds no register meanwhile.
       const auto kept = hn::Gt(weighs_in_one_pass ? exponent[u] : exponent_at(at), least);
       hn::Store(hn::IfThenElseZero(kept, weight), df32, weights + at);
     }
@@ -83,13 +84,16 @@ template <int Colors>
 void weigh_tap(const TapWeights& shared, int count) {
   const TapWeights tap = shared;  // A copy, which no store can be thought to change.
   const auto exponent_at = [&](std::ptrdiff_t x) HWY_ATTR { return tap_exponent<Colors>(tap, x); };
-  if constexpr (weighs_in_one_pass) return exponentiate(exponent_at, count, tap.weights);
-  for (std::ptrdiff_t x = 0; x < count; x += float_block) {
-    PIXLANE_EACH for (std::ptrdiff_t at = 0; at < float_block; at += float_lanes) {
-      hn::Store(exponent_at(x + at), df32, tap.weights + x + at);
+  if constexpr (weighs_in_one_pass) {
+    exponentiate(exponent_at, count, tap.weights);
+  } else {
+    for (std::ptrdiff_t x = 0; x < count; x += float_block) {
+      PIXLANE_EACH for (std::ptrdiff_t at = 0; at < float_block; at += float_lanes) {
+        hn::Store(exponent_at(x + at), df32, tap.weights + x + at);
+      }
     }
+    exponentiate_in_place(tap.weights, count);
   }
-  exponentiate_in_place(tap.weights, count);
 }
 
 /// Taps that follow each other in a row of the window.

@@ -165,8 +165,7 @@ class TileCountsKernel final : public SimdKernel {
       prefetch_range(row_at(std::min(y + 6, tile.rows.end - 1)) + tile.left,
                      std::min(inside - tile.left, 512));
       const T* row = row_at(y);
-      for (int x = inside; x < next_tile_end; x += cache_line_bytes)
-        __builtin_prefetch(row + x, 0, 2);
+      for (int x = inside; x < next_tile_end; x += cache_line_bytes) fetch_later(row + x);
       if (inside > tile.left) add(row + tile.left, inside - tile.left);
       for (int x = inside; x < right; ++x) {
         const int sample = row[border_index(x, shape.width, Border::reflect101)];

@@ -37,12 +37,6 @@ class SimdKernel : public HostKernel {
   std::string variant() const final { return target_name(HWY_TARGET); }
 };
 
-template <class T>
-HWY_INLINE void prefetch_range(const T* first, std::ptrdiff_t count) {
-  constexpr std::ptrdiff_t line = cache_line_bytes / sizeof(T);
-  for (std::ptrdiff_t i = 0; i < count; i += line) __builtin_prefetch(first + i);
-}
-
 /// Reads in order the entries of a table of `levels` that a `typical` row spans, if `uses` of them
 /// will follow. That brings them into the cache much sooner than scattered uses would, and a
 /// processor drops most of so many prefetches.
