@@ -159,7 +159,10 @@ TEST_P(Running, AChainMakesOneTripAndSaysWhere) {
   const int trips = report.device == "cpu" ? 0 : 1;
   EXPECT_EQ(report.uploads, trips);
   EXPECT_EQ(report.downloads, trips);
-  std::string variant = report.device.starts_with("cuda") ? "lane-tables" : "portable";
+  const std::vector<DeviceInfo> known = devices();
+  const bool is_gpu = std::ranges::find(known, report.device, &DeviceInfo::id)->is_gpu;
+  std::string variant = is_gpu ? "scalar" : "portable";
+  if (report.device.starts_with("cuda")) variant = "lane-tables";
   if (report.device == "cpu")
     variant = GetParam().simd_target.empty() ? "plain" : GetParam().simd_target;
   EXPECT_EQ(report.kernels->front(), "bilateral_u8/" + variant);
