@@ -145,10 +145,21 @@ TEST_F(TunedOpencl, Median) { check("median:ksize=3,border=", real_, scalar, "ne
 
 TEST_F(TunedOpencl, PointsAndMoves) {
   check("tee:name=a flip add:with=@a", rgb_, lanes_16, "uchar16");
+  check("threshold:thresh=50%", gray_, lanes_4, "uchar4");
   check("stretch:dtype=u16", gray_, lanes_4, "float4");
   check("pad:left=4,top=3,right=1,value=9", deep_, lanes_4, "uchar4");
   check("copy", deep_, lanes_16, "uchar16");
   check("resize:scale=1.5", rgb_, scalar, "direct");
+}
+
+TEST_F(TunedOpencl, Turns) {
+  check("rotate:angle=90", rgb_, scalar, "tiles");
+  check("rotate:angle=270", {.channels = 3, .type = SampleType::f32}, scalar, "tiles");
+}
+
+TEST_F(TunedOpencl, ColorMatrices) {
+  check("color:to=nv12", rgb_, scalar, "words");
+  check("color:to=rgb", {.channels = 3, .layout = Layout::yuv420}, scalar, "words");
 }
 
 TEST(OpenclPlans, KeepWithinTheDevicesLimits) {

@@ -10,8 +10,9 @@ extern const char* const task_list;
 extern const char* const specialised;
 extern const char* const long_pass;
 
-/// A tuned kernel follows `lanes`, and a stencil `tile` too.
+/// A tuned kernel follows `lanes` and `runs`, and a stencil `tile` too.
 extern const char* const lanes;
+extern const char* const runs;
 extern const char* const tile;
 extern const char* const bilateral;
 extern const char* const bytes;
@@ -20,8 +21,10 @@ extern const char* const counts;
 extern const char* const dense;
 extern const char* const formula;
 extern const char* const median;
+extern const char* const mix;
 extern const char* const resample;
 extern const char* const separable;
 extern const char* const short_separable;
+extern const char* const turn;
 
 }  // namespace pixlane::opencl::sources

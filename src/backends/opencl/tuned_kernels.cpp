@@ -5,6 +5,7 @@
 #include <pixlane/error.hpp>
 
 #include "backends/opencl/opencl_queue.hpp"
+#include "backends/opencl/portable_text.hpp"
 #include "backends/portable/long_passes.hpp"
 #include "backends/portable/portable_kernel.hpp"
 #include "backends/portable/recipe.hpp"

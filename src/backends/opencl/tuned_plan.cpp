@@ -120,7 +120,7 @@ class TunedPlanner {
     plan_.weights.clear();
     append(std::vector<int>(filter.space.begin(), filter.space.end()));
     append(std::vector<int>(filter.range.begin(), filter.range.end()));
-    item_pixels_ = true;
+    item_vectors_ = input_.channels;
     rows_ = 8;
     return plan_stencil({.cell = SampleType::u8, .table_bytes = 4 * entries * copies},
                         sources::bilateral);
@@ -154,7 +154,34 @@ class TunedPlanner {
       ++index;
     }
     define("STEPS", steps);
+    define("RUNS", is_all_bytes(node_) && lanes_ > 1 ? node_.input_shapes.size() : 0);
     finish(is_all_bytes(node_) ? "uchar" : "float", node_.shape.type, sources::formula);
+    return true;
+  }
+
+  bool plan(const Mix& mix) {
+    if (!is_all_bytes(node_)) return false;
+    const auto define_list = [this](const char* name, const auto& items, auto member) {
+      std::string list;
+      for (const auto& item : items) list += fmt::format("{}, ", item.*member);
+      define(name, list);
+    };
+    define("INPUTS", node_.input_shapes.size());
+    define_list("INPUT_CHANNELS", node_.input_shapes, &Shape::channels);
+    define_list("SOURCE_INPUTS", mix.sources, &Shuffle::Source::input);
+    define_list("SOURCE_CHANNELS", mix.sources, &Shuffle::Source::channel);
+    define("OUT_CHANNELS", node_.shape.channels);
+    define("STEP_X", mix.step_x);
+    define("STEP_Y", mix.step_y);
+    define("GATHERS", mix.gathers ? 1 : 0);
+    // Eight pixels share at least a word of chroma.
+    lanes_ = 4;
+    item_vectors_ = 2;
+    across_ = 32;
+    rows_ = 1;
+    plan_.row_length = node_.shape.width;
+    finish("", SampleType::u8, sources::mix);
+    plan_.name = "words";
     return true;
   }
 
@@ -163,6 +190,12 @@ class TunedPlanner {
     if (resample.x.taps > 4 || resample.y.taps > 4) return false;
     define("X_TAPS", resample.x.taps);
     define("Y_TAPS", resample.y.taps);
+    // With more taps, a vector's samples take too many registers.
+    if (resample.x.taps * resample.y.taps <= 4) lanes_ = 4;
+    if (node_.shape.height > input_.height) {
+      rows_ = 8;
+      limits_.items = std::min(limits_.items, 128);
+    }
     finish("", node_.shape.type, sources::resample);
     plan_.name = "direct";
     return true;
@@ -178,7 +211,28 @@ class TunedPlanner {
     return true;
   }
 
+  bool plan_turn() {
+    lanes_ = 4;
+    across_ = 16;
+    const auto pixel_bytes = static_cast<int>(node_.shape.pixel_bytes());
+    const auto local_bytes = [&] {
+      constexpr int most_padding = 12;
+      return across_ * lanes_ * (limits_.items / across_ * rows_ * pixel_bytes + most_padding);
+    };
+    // A work-item's share of the tile passes through its registers.
+    while (local_bytes() > std::min<std::int64_t>(limits_.local_bytes, 80 * limits_.items)) {
+      if (rows_ == 1) return false;
+      rows_ /= 2;
+    }
+    plan_.row_length = node_.shape.width;
+    define("PIXEL_BYTES", pixel_bytes);
+    finish("", SampleType::u8, sources::turn);
+    plan_.name = "tiles";
+    return true;
+  }
+
   bool plan_moves(const Gather& gather) {
+    if (is_turn(gather)) return plan_turn();
     constexpr std::size_t longest_row =
         1 << 20;  // The tables take up to 9 bytes for each of its own.
     if (gather.transposes || node_.shape.row_bytes() > longest_row) return false;
@@ -250,7 +304,7 @@ class TunedPlanner {
         static_cast<std::uint64_t>(std::clamp<std::int64_t>(room / 4 / words, 1, 32))));
   }
 
-  int item_samples() const { return lanes_ * (item_pixels_ ? input_.channels : 1); }
+  int item_samples() const { return lanes_ * item_vectors_; }
 
   template <class T>
   void define(std::string_view name, const T& value) {
@@ -289,7 +343,7 @@ class TunedPlanner {
     define("IN", type_name(input_.type));
     define("OUT", type_name(output));
     define("OUT_IS_FLOAT", output == SampleType::f32 ? 1 : 0);
-    plan_.text.append(sources::common).append(sources::lanes).append(source);
+    plan_.text.append(sources::common).append(sources::lanes).append(sources::runs).append(source);
   }
 
   const Node& node_;
@@ -298,7 +352,7 @@ class TunedPlanner {
   int lanes_;
   int across_ = lanes_ == 16 ? 16 : 64;
   int rows_ = lanes_ == 16 ? 1 : 4;
-  bool item_pixels_ = false;  ///< A lane is a pixel, and not a sample.
+  int item_vectors_ = 1;  ///< Side by side in each of a work-item's rows.
   TunedPlan plan_;
 };
 
@@ -345,56 +399,6 @@ std::optional<TunedPlan> plan_tuned(const Node& node, int lanes, const GroupLimi
   const std::optional<Family> family = family_of(node);
   return TunedPlanner(node, family ? std::min(lanes, facts_of(*family).most_lanes) : 1, limits)
       .run();
-}
-
-std::string specialised_text(const portable::Launch& launch) {
-  using portable::Body;
-  constexpr std::array names{
-#define PIXLANE_BODY(name) #name,
-      PIXLANE_PORTABLE_BODIES(PIXLANE_BODY)
-#undef PIXLANE_BODY
-  };
-  const portable::LaunchArgs& args = launch.args;
-  std::string known;
-  const auto know = [&](const std::string& field, int value) {
-    known += fmt::format("step.args.{} = {}; ", field, value);
-  };
-  for (int index = 0; index <= max_node_inputs; ++index) {
-    const bool is_input = index < max_node_inputs;
-    const portable::PlaneArgs& plane = is_input ? args.inputs[index] : args.output;
-    const std::string name = is_input ? fmt::format("inputs[{}]", index) : "output";
-    know(name + ".type", plane.type);
-    know(name + ".channels", plane.channels);
-    if (!is_input) break;
-    know(fmt::format("source_input[{}]", index), args.source_input[index]);
-    know(fmt::format("source_channel[{}]", index), args.source_channel[index]);
-  }
-  know("flag", args.flag);
-  if (launch.body == Body::lookup) know("count", args.count);
-  if (launch.body == Body::mix) {
-    know("step_x", args.step_x);
-    know("step_y", args.step_y);
-  }
-  // A body with a window keeps the device busy with one row.
-  const bool unrolls = args.window.width == 0;
-  return fmt::format(
-      "#define BODY solo_{}\n#define GROUP_ITEMS {}\n#define ROWS {}\n#define UNROLLS {}\n"
-      "#define KNOWN_ARGS {}\n{}{}",
-      names.at(static_cast<std::size_t>(launch.body)), int{portable::group_size}, specialised_rows,
-      unrolls ? 1 : 0, known, sources::common, sources::specialised);
-}
-
-std::string long_pass_text(portable::PassKind kind) {
-  using enum portable::PassKind;
-  constexpr std::array samples{"u8", "u16", "i16", "float", "u16", "u32"};
-  const bool has_floats = kind != u16_to_u32 && kind != u32_to_u64;
-  const char* const cell = has_floats ? "float" : "u32";
-  return fmt::format(
-      "#define SAMPLE {}\n#define CELL {}\n#define SUM {}\n"
-      "#define multiply_add(tap, cell, sum) {}\n{}{}",
-      samples.at(static_cast<std::size_t>(kind)), cell, kind == u32_to_u64 ? "u64" : cell,
-      has_floats ? "fma(tap, cell, sum)" : "((SUM)(tap) * (cell) + (sum))", sources::common,
-      sources::long_pass);
 }
 
 }  // namespace pixlane::opencl

@@ -55,13 +55,4 @@ struct TunedPlan {
 /// With `lanes` of 1, 4 or 16, or as many as the kernel has. Nothing if no kernel fits.
 std::optional<TunedPlan> plan_tuned(const Node& node, int lanes, const GroupLimits& limits);
 
-inline constexpr int specialised_rows = 8;
-
-/// The program that runs the body of `launch` on planes of its types, with work-groups that take
-/// `specialised_rows`. The body makes an image.
-std::string specialised_text(const portable::Launch& launch);
-
-/// The program for one pass of portable::make_long_passes.
-std::string long_pass_text(portable::PassKind kind);
-
 }  // namespace pixlane::opencl

@@ -1,5 +1,10 @@
-// A Formula. IN0 to IN3 are its images' types, and STEPS lists what it does.
+// A Formula. IN0 to IN3 are its images' types, and STEPS lists what it does. Where vectors are all
+// of bytes, RUNS is the number of images, and they are all loaded before any is used.
 
+#if RUNS
+#define LOAD_FLOATS(values, input) \
+  UNROLL for (int k = 0; k < LANES; ++k) values[k] = small_float(byte_of(words[input], k));
+#else
 #define AS_FLOATS_float(samples) (samples)
 #define AS_FLOATS_uchar(samples) (AS(float)(CONVERT(int)(samples) + ROUNDER_BITS) - ROUNDER)
 #define AS_FLOATS_ushort AS_FLOATS_uchar
@@ -14,6 +19,7 @@
     const VECTOR(float) floats = JOIN(AS_FLOATS_, IN##input)(samples);               \
     SPREAD(floats, values);                                                          \
   }
+#endif
 
 #define APPLY(index, op, w, low, high)                                               \
   UNROLL for (int k = 0; k < LANES; ++k) {                                           \
@@ -32,11 +38,28 @@ KERNEL(formula) {
   const int x = tile.left + OWN_COLUMN;
   const int room = row_samples(out) - x;
   if (room <= 0) return;
-  for (int y = tile.top + OWN_ROW; y < tile.top + min(OWN_ROW + ROWS, tile.rows); ++y) {
+  // If this stayed a loop, compilers would hoist the addresses that only the end of a row needs.
+  UNROLL for (int row = 0; row < ROWS; ++row) {
+    if (OWN_ROW + row >= tile.rows) return;
+    const int y = tile.top + OWN_ROW + row;
+#if RUNS
+    u32 words[RUNS][LANES / 4];
+    UNROLL for (int input = 0; input < RUNS; ++input) {
+      load_run(words[input], plane_of_bytes(INPUT_AT(input), CHANNELS), 1, x, y, LANES);
+    }
+#endif
     float v[LANES];
     float w[LANES];
     LOAD_FLOATS(v, 0)
     STEPS
+#if RUNS
+    u32 results[LANES / 4] = {0};
+    UNROLL for (int k = 0; k < LANES; ++k) {
+      put_byte(results, k, stored_byte(v[k], args.lowest, args.highest));
+    }
+    store_run(plane_of_bytes(out, CHANNELS), x, y, results, LANES);
+#else
     store_lanes(out, x, y, stored(PICK(float, v), args.lowest, args.highest));
+#endif
   }
 }

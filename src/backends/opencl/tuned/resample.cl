@@ -10,28 +10,37 @@ KERNEL(resample) {
   GLOBAL const int* const first_rows = (GLOBAL const int*)weights;
   GLOBAL const float* const y_taps = (GLOBAL const float*)weights + args.count;
   GLOBAL const int* const first_columns = first_rows + args.count * (1 + Y_TAPS);
-  GLOBAL const float* const x_taps =
-      (GLOBAL const float*)first_columns + out.width + index / CHANNELS * X_TAPS;
-  const int first = first_columns[index / CHANNELS] * CHANNELS + index % CHANNELS;
+  int firsts[LANES];
+  float x_taps[LANES][X_TAPS];
+  UNROLL for (int k = 0; k < LANES; ++k) {
+    const u32 sample = min(index + k, row_samples(out) - 1);
+    const u32 x = sample / CHANNELS;
+    firsts[k] = first_columns[x] * CHANNELS + sample % CHANNELS;
+    UNROLL for (int i = 0; i < X_TAPS; ++i) {
+      x_taps[k][i] = ((GLOBAL const float*)first_columns)[out.width + x * X_TAPS + i];
+    }
+  }
 
   // No branch parts the rows, so that all of their loads can be in flight at once.
-  float sums[ROWS];
+  float sums[ROWS][LANES];
   UNROLL for (int row = 0; row < ROWS; ++row) {
     const int y = tile.top + min(OWN_ROW + row, tile.rows - 1);
-    sums[row] = 0.0f;
-    UNROLL for (int i = 0; i < X_TAPS; ++i) {
-      float column = 0.0f;
-      UNROLL for (int j = 0; j < Y_TAPS; ++j) {
-        const IN sample = ((GLOBAL const IN*)row_of(in, first_rows[y] + j))[first + i * CHANNELS];
-        column = fma(y_taps[y * Y_TAPS + j], (float)sample, column);
+    UNROLL for (int k = 0; k < LANES; ++k) {
+      sums[row][k] = 0.0f;
+      UNROLL for (int i = 0; i < X_TAPS; ++i) {
+        float column = 0.0f;
+        UNROLL for (int j = 0; j < Y_TAPS; ++j) {
+          GLOBAL const IN* const from = (GLOBAL const IN*)row_of(in, first_rows[y] + j);
+          column = fma(y_taps[y * Y_TAPS + j], (float)from[firsts[k] + i * CHANNELS], column);
+        }
+        sums[row][k] = fma(x_taps[k][i], column, sums[row][k]);
       }
-      sums[row] = fma(x_taps[i], column, sums[row]);
     }
   }
   UNROLL for (int row = 0; row < ROWS; ++row) {
     if (OWN_ROW + row < tile.rows) {
       store_lanes(out, index, tile.top + OWN_ROW + row,
-                  stored(sums[row], args.lowest, args.highest));
+                  stored(PICK(float, sums[row]), args.lowest, args.highest));
     }
   }
 }

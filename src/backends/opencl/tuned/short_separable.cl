@@ -65,6 +65,18 @@ INLINE u32 weigh(u32 sum, const u32* values, GLOBAL const u32* taps, int count) 
 // A column's sum fits 16 bits, so a word holds two: those of its even bytes, or of its odd ones.
 #define COLUMN_OF(pair) ((pair) / 2 * 4 + (pair) % 2)
 
+// Each of the low four digits of `choice` names a byte of `low`, or from 4 up one of `high`.
+INLINE u32 pick_bytes(u32 low, u32 high, u32 choice) {
+  u32 word = 0;
+#if PAIRS
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(choice));
+#else
+  const u32 both[2] = {low, high};
+  UNROLL for (int k = 0; k < 4; ++k) put_byte(&word, k, byte_of(both, choice >> 4 * k & 7));
+#endif
+  return word;
+}
+
 // The rounded sum of the window whose first column is `first`, in the third byte.
 INLINE u32 sum_row(const u32* pairs, int first, GLOBAL const u32* taps) {
   u32 sum = 1 << 15;
@@ -105,24 +117,25 @@ KERNEL(short_separable) {
   GLOBAL const u32* const y_taps = (GLOBAL const u32*)weights;
   UNROLL for (int row = 0; row < ROWS; ++row) {
     u32 pairs[2 * WORDS];
-    UNROLL for (int pair = 0; pair < 2 * WORDS; ++pair) {
-      u32 samples[WINDOW_HEIGHT];
+    UNROLL for (int word = 0; word < WORDS; ++word) {
+      u32 odd[WINDOW_HEIGHT];
       UNROLL for (int j = 0; j < WINDOW_HEIGHT; ++j) {
-        samples[j] = words[pair / 2][row + j] >> 8 * (pair % 2) & 0x00FF00FF;
+        odd[j] = pick_bytes(words[word][row + j], 0, 0x4341);
       }
-      pairs[pair] = weigh(0, samples, y_taps, WINDOW_HEIGHT);
+      pairs[2 * word + 1] = weigh(0, odd, y_taps, WINDOW_HEIGHT);
+      // The sum of the whole words, less their odd bytes' share, is right although it wraps.
+      pairs[2 * word] =
+          weigh(-(pairs[2 * word + 1] << 8), words[word] + row, y_taps, WINDOW_HEIGHT);
     }
-    u32 results[4] = {0};
-    UNROLL for (int k = 0; k < 16; ++k) {
-      const u32 sum = sum_row(pairs, 4 + k - ANCHOR_X * CHANNELS, y_taps + WINDOW_HEIGHT);
-      results[k / 4] |= (sum >> 16 & 0xFF) << 8 * (k % 4);
+    u32 results[4];
+    UNROLL for (int word = 0; word < 4; ++word) {
+      u32 sums[4];
+      UNROLL for (int k = 0; k < 4; ++k) {
+        sums[k] = sum_row(pairs, 4 + 4 * word + k - ANCHOR_X * CHANNELS, y_taps + WINDOW_HEIGHT);
+      }
+      results[word] = pick_bytes(pick_bytes(sums[0], sums[1], 0x62),
+                                 pick_bytes(sums[2], sums[3], 0x62), 0x5410);
     }
-    // Compilers take a vector of bytes apart, so whole ones go as words.
-    const uint4 four = (uint4)(PICK_4(results));
-    if (row < rows && x + 16 <= row_samples(in) && rows_are_aligned(OUTPUT, 16)) {
-      *(GLOBAL uint4*)(row_of(OUTPUT, top + row) + x) = four;
-    } else if (row < rows) {
-      store_lanes(OUTPUT, x, top + row, as_uchar16(four));
-    }
+    if (row < rows) store_run(plane_of_bytes(OUTPUT, CHANNELS), x, top + row, results, 16);
   }
 }
