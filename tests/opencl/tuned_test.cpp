@@ -135,13 +135,25 @@ TEST_F(TunedOpencl, Bilateral) {
   check("bilateral:d=3,sigma_color=20,sigma_space=2,border=", rgb_, scalar, "scalar");
 }
 
+TEST_F(TunedOpencl, FloatBilateral) {
+  check("bilateral:d=5,sigma_color=10%,sigma_space=3,border=", deep_, lanes_4, "float4");
+  check("bilateral:d=11,sigma_color=10%,sigma_space=3,border=", real_, scalar, "scalar");
+  check("bilateral:d=3,sigma_color=20%,sigma_space=2,border=", {.channels = 4, .alpha = true},
+        scalar, "scalar");
+}
+
 TEST_F(TunedOpencl, Counts) {
   check("", gray_, lanes_16, "uchar16");
   check("", rgb_, lanes_4, "uchar4");
   check("clahe:tiles=2,clip=3", gray_, lanes_16, "specialised");
 }
 
-TEST_F(TunedOpencl, Median) { check("median:ksize=3,border=", real_, scalar, "network"); }
+TEST_F(TunedOpencl, Median) {
+  check("median:ksize=3,border=", real_, scalar, "network");
+  check("median:ksize=3,border=", rgb_, scalar, "network");
+  check("median:ksize=5,border=", deep_, scalar, "network");
+  check("median:ksize=3,border=", {.type = SampleType::s16}, scalar, "network");
+}
 
 TEST_F(TunedOpencl, PointsAndMoves) {
   check("tee:name=a flip add:with=@a", rgb_, lanes_16, "uchar16");

@@ -27,8 +27,8 @@ pixlane_embed_opencl(portable ${primitives})
 pixlane_embed_opencl(task_list ${solo} ${bodies}/task_steps.cl task_list.cl)
 pixlane_embed_opencl(specialised tuned/private_step.cl ${solo} tuned/specialised.cl)
 pixlane_embed_opencl(long_pass ../portable/long_pass.cl tuned/long_pass_entry.cl)
-foreach(part lanes runs tile bilateral bytes copy counts dense formula median mix resample separable
-    short_separable turn)
+foreach(part lanes runs tile bilateral bytes copy counts dense float_bilateral formula median mix
+    resample separable short_separable turn)
   pixlane_embed_opencl(${part} tuned/${part}.cl)
 endforeach()
 file(CONFIGURE OUTPUT opencl_sources.inc CONTENT "@definitions@" @ONLY)

@@ -17,16 +17,16 @@ struct Named {
 };
 
 Named declare(Script& script, const std::string& expression) {
-  script.text += fmt::format("const float t{} = {}; ", script.names, expression);
+  script.text += fmt::format("const Sorted t{} = {}; ", script.names, expression);
   return {&script, script.names++};
 }
 
 Named lesser(Named a, Named b) {
-  return declare(*a.script, fmt::format("fmin(t{}, t{})", a.name, b.name));
+  return declare(*a.script, fmt::format("lesser(t{}, t{})", a.name, b.name));
 }
 
 Named greater(Named a, Named b) {
-  return declare(*a.script, fmt::format("fmax(t{}, t{})", a.name, b.name));
+  return declare(*a.script, fmt::format("greater(t{}, t{})", a.name, b.name));
 }
 
 #define PIXLANE_NETWORK_FUNCTION

@@ -5,7 +5,8 @@
 namespace pixlane::opencl {
 
 /// The sorting network for a column of `rows` windows, an even number, as one line of OpenCL C. It
-/// reads with TAP(row, tap) and writes with MEDIAN(row, value).
+/// reads values of the type Sorted with TAP(row, tap), compares them with `lesser` and `greater`,
+/// and writes with MEDIAN(row, value).
 std::string median_text(int side, int rows);
 
 }  // namespace pixlane::opencl

@@ -19,6 +19,7 @@ extern const char* const bytes;
 extern const char* const copy;
 extern const char* const counts;
 extern const char* const dense;
+extern const char* const float_bilateral;
 extern const char* const formula;
 extern const char* const median;
 extern const char* const mix;

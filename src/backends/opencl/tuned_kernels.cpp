@@ -15,12 +15,12 @@
 namespace pixlane::opencl {
 namespace {
 
-bool has_ptx_dots(cl_device_id device) {
+int ptx_generation(cl_device_id device) {
   constexpr cl_device_info compute_capability_major = 0x4000;
   const std::string extensions = text_property(device, CL_DEVICE_EXTENSIONS);
-  return extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
-         extensions.find("cl_nv_compiler_options") != std::string::npos &&
-         property<cl_uint>(device, compute_capability_major) >= 7;
+  const bool takes_ptx = extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
+                         extensions.find("cl_nv_compiler_options") != std::string::npos;
+  return takes_ptx ? static_cast<int>(property<cl_uint>(device, compute_capability_major)) : 0;
 }
 
 GroupLimits limits_of(cl_device_id device) {
@@ -34,7 +34,7 @@ GroupLimits limits_of(cl_device_id device) {
   return {static_cast<int>(std::bit_floor(std::min(items, most_items))),
           static_cast<std::int64_t>(std::min(bytes, most_bytes)) - reserved_bytes,
           property<cl_device_local_mem_type>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL,
-          has_ptx_dots(device)};
+          ptx_generation(device)};
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ class TunedPlanner {
 
   bool plan(const FixedDense& filter) {
     plan_.weights.clear();
-    const bool has_pairs = limits_.has_ptx_dots && lanes_ > 1;
+    const bool has_pairs = limits_.has_ptx_dots() && lanes_ > 1;
     define("PAIRS", has_pairs ? 1 : 0);
     const int width = filter.window.width;
     for (auto first = filter.weights.begin(); first != filter.weights.end(); first += width) {
@@ -99,7 +99,8 @@ class TunedPlanner {
     if (lanes_ == 16 && family_of(node_) == Family::short_separable) return plan_short(filter);
     const bool is_u8 = input_.type == SampleType::u8;
     define("BITS", is_u8 ? 8 : 16);
-    return plan_stencil({is_u8 ? SampleType::u8 : SampleType::f32, true, true}, sources::separable);
+    return plan_stencil({is_u8 ? SampleType::u8 : SampleType::f32, !is_u8, true},
+                        sources::separable);
   }
 
   bool plan(const FloatSeparable& /*filter*/) {
@@ -126,10 +127,26 @@ class TunedPlanner {
                         sources::bilateral);
   }
 
+  bool plan(const FloatBilateral& filter) {
+    // Only where native_exp2 is known to be as exact as CUDA's.
+    const bool approximates = filter.may_approximate && limits_.ptx_generation > 0;
+    define("EXP2", approximates ? "native_exp2" : "exp2_polynomial");
+    define("COLORS", input_.channels - (filter.alpha ? 1 : 0));
+    item_vectors_ = input_.channels;
+    across_ = 32;
+    return plan_stencil({SampleType::f32}, sources::float_bilateral);
+  }
+
   bool plan(const WindowMedian& median) {
+    const bool is_signed = input_.type == SampleType::s16;
+    item_vectors_ = 4 / static_cast<int>(sample_bytes(input_.type));
     rows_ = 8;
+    across_ = 32;
+    limits_.items = std::min(limits_.items, 128);
+    define("HALVES", is_signed ? "short2" : "ushort2");
+    if (limits_.has_ptx_halves()) define("HALVES_IN_PTX", is_signed ? R"("s16x2")" : R"("u16x2")");
     define("NETWORK", median_text(median.window.width, rows_));
-    const bool fits = plan_stencil({SampleType::f32}, sources::median);
+    const bool fits = plan_stencil({input_.type}, sources::median);
     plan_.name = "network";
     return fits && rows_ == 8;
   }
@@ -203,7 +220,7 @@ class TunedPlanner {
 
   bool plan_short(const FixedSeparable& filter) {
     // dp2a takes the taps as bytes.
-    define("PAIRS", limits_.has_ptx_dots && std::ranges::max(filter.x_taps) < 256 ? 1 : 0);
+    define("PAIRS", limits_.has_ptx_dots() && std::ranges::max(filter.x_taps) < 256 ? 1 : 0);
     define_window(filter.window);
     rows_ = 4;
     limits_.items = std::min(limits_.items, 128);
@@ -273,8 +290,7 @@ class TunedPlanner {
     const int before = window.anchor_x * input_.channels;
     const int after = (window.width - 1 - window.anchor_x) * input_.channels;
     if (std::min(before, after) < 0 || before + after > longest_reach) return false;
-    const bool has_bytes = needs.cell == SampleType::u8;
-    const int piece = has_bytes ? 16 : 4;
+    const int piece = 16 / static_cast<int>(sample_bytes(needs.cell));
     const auto local_bytes = [&] {
       const std::int64_t pitch =
           round_up(before, piece) + across_ * item_samples() + round_up(after, piece);
@@ -289,11 +305,9 @@ class TunedPlanner {
     }
     define_window(window);
     define("PIECE", piece);
-    define("CELL", has_bytes ? "uchar" : needs.cells_are_integers ? "uint" : "float");
-    finish(has_bytes                  ? "uchar"
-           : needs.cells_are_integers ? "uint"
-                                      : "float",
-           node_.shape.type, std::string(sources::tile) + source);
+    const char* const cell = needs.cells_are_integers ? "uint" : type_name(needs.cell);
+    define("CELL", cell);
+    finish(cell, node_.shape.type, std::string(sources::tile) + source);
     return true;
   }
 
@@ -384,7 +398,7 @@ std::optional<Family> family_of(const Node& node) {
     return is_short ? Family::short_separable : Family::byte_separable;
   }
   if (node.as<FloatSeparable>() != nullptr) return Family::wide_separable;
-  if (node.as<FixedBilateral>() != nullptr)
+  if (node.as<FixedBilateral>() != nullptr || node.as<FloatBilateral>() != nullptr)
     return node.shape.channels == 1 ? Family::bilateral : Family::color_bilateral;
   if (accumulates(node) && reads_bytes && node.input_shapes.size() == 1) return Family::counts;
   if (is_plain_copy(node)) return Family::byte_formula;

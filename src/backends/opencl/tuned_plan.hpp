@@ -14,8 +14,13 @@ namespace pixlane::opencl {
 struct GroupLimits {
   int items = 256;  ///< A power of two, of 64 or more.
   std::int64_t local_bytes = 32 << 10;
-  bool has_banks = true;      ///< Its local memory is no part of the global.
-  bool has_ptx_dots = false;  ///< Its compiler takes PTX, with the dp2a instruction.
+  bool has_banks = true;  ///< Its local memory is no part of the global.
+  /// The major compute capability, where the compiler takes PTX.
+  int ptx_generation = 0;
+
+  bool has_ptx_dots() const { return ptx_generation >= 7; }
+  /// The min and max of two 16-bit halves.
+  bool has_ptx_halves() const { return ptx_generation >= 9; }
 };
 
 /// Nodes whose kernel comes in several vector widths. The probe finds the best for each.

@@ -52,8 +52,6 @@ KERNEL(bilateral) {
     UNROLL for (int k = 0; k < ITEM_SAMPLES; ++k) {
       samples[k] = (uchar)((sums[k] + totals[k / CHANNELS] / 2) / totals[k / CHANNELS]);
     }
-    UNROLL for (int k = 0; k < ITEM_SAMPLES; k += LANES) {
-      store_lanes(out, tile.left + OWN_COLUMN + k, tile.top + row, PICK(uchar, samples + k));
-    }
+    store_pixels(out, tile.left + OWN_COLUMN, tile.top + row, samples);
   }
 }

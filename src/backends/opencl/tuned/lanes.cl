@@ -83,6 +83,22 @@ INLINE bool rows_are_aligned(Plane plane, int bytes) {
     samples = PICK(type, each);                                              \
   }
 
+// LANES whole pixels. With a branch for each sample, compilers would put off its sum until then,
+// and hold all the operands in registers.
+INLINE void store_pixels(Plane out, int index, int y, const OUT* samples) {
+  GLOBAL OUT* const to = (GLOBAL OUT*)row_of(out, y) + index;
+  const int room = row_samples(out) - index;
+  if (room >= ITEM_SAMPLES && rows_are_aligned(out, sizeof(VECTOR(OUT)))) {
+    UNROLL for (int k = 0; k < ITEM_SAMPLES; k += LANES) {
+      *(GLOBAL VECTOR(OUT)*)(to + k) = PICK(OUT, samples + k);
+    }
+    return;
+  }
+  UNROLL for (int k = 0; k < ITEM_SAMPLES; ++k) {
+    if (k - k % CHANNELS < room) to[k] = samples[k];
+  }
+}
+
 // `index` is a multiple of LANES. What would pass the end of the row is dropped.
 INLINE void store_lanes(Plane out, int index, int y, VECTOR(OUT) samples) {
   GLOBAL OUT* const to = (GLOBAL OUT*)row_of(out, y) + index;

@@ -9,8 +9,9 @@
 #define LOCAL_ARRAY(type, name, count) LOCAL type name[count] __attribute__((aligned(64)))
 
 INLINE void load_piece(LOCAL CELL* to, GLOBAL const IN* from, bool is_aligned) {
-#if PIECE == 16
-  *(LOCAL uint4*)to = is_aligned ? *(GLOBAL const uint4*)from : as_uint4(vload16(0, from));
+#if PIECE > 4
+  *(LOCAL uint4*)to =
+      is_aligned ? *(GLOBAL const uint4*)from : as_uint4(JOIN(vload, PIECE)(0, from));
 #else
   const JOIN(IN, 4) samples = is_aligned ? *(GLOBAL const JOIN(IN, 4)*)from : vload4(0, from);
   *(LOCAL JOIN(CELL, 4)*)to = JOIN(convert_, JOIN(CELL, 4))(samples);
